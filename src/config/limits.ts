@@ -1,0 +1,18 @@
+/** Set well above real use, so that a mistake is refused at once and does not exhaust the bot or the warehouse. */
+export const LIMITS = {
+  configBytes: 5_000_000,
+  models: 500,
+  features: 1000,
+  topFeatures: 50,
+  classes: 50,
+  segments: 5,
+  segmentLevels: 20,
+  versions: 20,
+  categoryLevels: 100,
+  spanDays: 1100,
+  textLength: 4000,
+  commandsPerMinute: 30,
+  sampleRowsPerDay: 2000,
+  /** A category value held by fewer rows is never fetched or shown, since it could identify someone. */
+  rowsToShowValue: 10,
+} as const;

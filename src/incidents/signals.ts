@@ -1,0 +1,71 @@
+import { type Result, signalKey, type Verdict } from '../checks/result.js';
+import { CHECKS } from '../config/catalog.js';
+import type { Day } from '../profile/days.js';
+
+/** A check and subject that has breached and not yet recovered. */
+export interface Signal {
+  key: string;
+  since: Day;
+  /** Its latest breach. */
+  breach: Result;
+  /** Its worst result when last judged, which may be back inside the limit. */
+  latest: Result;
+  calmDays: number;
+}
+
+export interface SignalChanges {
+  open: Signal[];
+  started: Signal[];
+  recovered: Signal[];
+}
+
+// A value that hovers at its limit must not alert on every crossing.
+const CALM_SEVERITY = 0.7;
+const CALM_DAYS = 3;
+
+const isJudged = (result: Result): boolean => ['ok', 'watch', 'breach'].includes(result.status);
+const weight = (result: Result): number => (result.status === 'breach' ? 1e9 : 0) + Math.min(result.severity ?? 0, 1e6);
+
+function worstBySignal(results: Result[]): Map<string, Result> {
+  const worst = new Map<string, Result>();
+  for (const result of results) {
+    const key = signalKey(result);
+    const rival = worst.get(key);
+    if (!rival || weight(result) > weight(rival)) worst.set(key, result);
+  }
+  return worst;
+}
+
+/**
+ * Moves the open signals on by one day. A signal that could not be judged stays as it is, since silence is no
+ * recovery; one that is no longer watched at all (a retired version, a removed feature) ends.
+ */
+export function advanceSignals(before: readonly Signal[], { day, blocked, results }: Verdict): SignalChanges {
+  const openKeys = new Set(before.map(({ key }) => key));
+  const openChecks = new Set(before.map(({ breach }) => breach.check));
+  const relevant = results.filter((result) => result.status === 'breach' || openChecks.has(result.check));
+  const judged = worstBySignal(relevant.filter(isJudged));
+  const watched = new Set(relevant.map(signalKey));
+  const changes: SignalChanges = { open: [], started: [], recovered: [] };
+
+  for (const signal of before) {
+    const latest = judged.get(signal.key);
+    const dayWasJudged = results.length > 0 && !blocked;
+    if (!latest && (watched.has(signal.key) || !dayWasJudged)) {
+      changes.open.push(signal);
+      continue;
+    }
+    const calm = !latest || (latest.status !== 'breach' && (latest.severity ?? 0) < CALM_SEVERITY);
+    const breach = latest?.status === 'breach' ? latest : signal.breach;
+    const next = { ...signal, breach, latest: latest ?? signal.latest, calmDays: calm ? signal.calmDays + 1 : 0 };
+    (next.calmDays >= CALM_DAYS ? changes.recovered : changes.open).push(next);
+  }
+  for (const [key, latest] of judged) {
+    // Broken data outranks drift: what is measured on a blocked batch opens nothing of its own.
+    if (latest.status !== 'breach' || openKeys.has(key) || (blocked && CHECKS[latest.check].layer > 1)) continue;
+    const signal = { key, since: day, breach: latest, latest, calmDays: 0 };
+    changes.open.push(signal);
+    changes.started.push(signal);
+  }
+  return changes;
+}

@@ -1,0 +1,93 @@
+import { DateTime } from 'luxon';
+
+/** A calendar day, as YYYY-MM-DD. */
+export type Day = string;
+
+/** Both ends are included. */
+export interface Span {
+  from: Day;
+  to: Day;
+}
+
+export type WindowUnit = 'day' | 'week' | 'month';
+
+export const DAY_MS = 86_400_000;
+
+export function isDay(text: string): boolean {
+  return /^\d{4}-\d{2}-\d{2}$/.test(text) && !Number.isNaN(Date.parse(text)) && addDays(text, 0) === text;
+}
+
+export function addDays(day: Day, days: number): Day {
+  return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+}
+
+export function daysBetween(from: Day, to: Day): number {
+  return Math.round((Date.parse(to) - Date.parse(from)) / DAY_MS);
+}
+
+/** Monday is 0. */
+export function weekday(day: Day): number {
+  return (new Date(day).getUTCDay() + 6) % 7;
+}
+
+export function spanLength({ from, to }: Span): number {
+  return daysBetween(from, to) + 1;
+}
+
+export function eachDay(span: Span): Day[] {
+  return Array.from({ length: Math.max(0, spanLength(span)) }, (_, offset) => addDays(span.from, offset));
+}
+
+export function contains(span: Span, day: Day): boolean {
+  return day >= span.from && day <= span.to;
+}
+
+export function trailing(to: Day, days: number): Span {
+  return { from: addDays(to, 1 - days), to };
+}
+
+export const earlier = (a: Day, b: Day): Day => (a < b ? a : b);
+export const later = (a: Day, b: Day): Day => (a > b ? a : b);
+
+/** The day, Monday-to-Sunday week or calendar month that holds `day`. */
+export function windowOf(day: Day, unit: WindowUnit): Span {
+  if (unit === 'day') return { from: day, to: day };
+  if (unit === 'week') return trailing(addDays(day, 6 - weekday(day)), 7);
+  const from = `${day.slice(0, 8)}01`;
+  return { from, to: addDays(`${addDays(from, 31).slice(0, 8)}01`, -1) };
+}
+
+/** The latest whole window that ends on or before `day`. */
+export function lastWindow(day: Day, unit: WindowUnit): Span {
+  const current = windowOf(day, unit);
+  return current.to === day ? current : windowOf(addDays(current.from, -1), unit);
+}
+
+export function wholeWindows(span: Span, unit: WindowUnit): Span[] {
+  const windows: Span[] = [];
+  for (let next = windowOf(span.from, unit); next.to <= span.to; next = windowOf(addDays(next.to, 1), unit)) {
+    if (next.from >= span.from) windows.push(next);
+  }
+  return windows;
+}
+
+// A named locale spares luxon a slow look-up of the system's.
+const inZone = (zone: string): { zone: string; locale: string } => ({ zone, locale: 'en' });
+
+export function dayAt(instant: Date, zone: string): Day {
+  return DateTime.fromJSDate(instant, inZone(zone)).toISODate() as Day;
+}
+
+export function startOfDay(day: Day, zone: string): Date {
+  return DateTime.fromISO(day, inZone(zone)).toJSDate();
+}
+
+/** What a clock in `zone` shows at `instant`, as YYYY-MM-DD HH:MM:SS. */
+export function wallClock(instant: Date, zone: string): string {
+  return DateTime.fromJSDate(instant, inZone(zone)).toFormat('yyyy-MM-dd HH:mm:ss');
+}
+
+/** A day is complete, and can be judged, `readyAfterMs` after it ends. */
+export function lastCompleteDay(now: Date, clock: { timezone: string; readyAfterMs: number }): Day {
+  return addDays(dayAt(new Date(now.getTime() - clock.readyAfterMs), clock.timezone), -1);
+}

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { PGlite, type Transaction } from '@electric-sql/pglite';
+import type { ClientBase } from 'pg';
+import { lockFolder } from './folder-lock.js';
+import { migrate, needsMigrating } from './migrate.js';
+import { COLUMN_PARSERS, type Sql, type Store } from './store.js';
+
+function statementsOn(database: PGlite | Transaction): Sql {
+  return { query: async <Row>(text: string, params?: unknown[]) => (await database.query<Row>(text, params)).rows };
+}
+
+/** The part of a `pg` client that the migration runner uses. Only `exec` takes several statements at once. */
+function asClient(database: PGlite): ClientBase {
+  const query = async (text: string, params?: unknown[]): Promise<unknown> =>
+    params ? database.query(text, params) : (await database.exec(text)).at(-1);
+  return { query } as ClientBase;
+}
+
+/** Without a folder the store lives in memory. */
+export async function openEmbeddedStore(folder?: string): Promise<Store> {
+  const unlock = folder === undefined ? undefined : lockFolder(folder);
+  const database = await PGlite.create({ dataDir: folder && path.join(folder, 'store'), parsers: COLUMN_PARSERS });
+  const store: Store = {
+    ...statementsOn(database),
+    transaction: (work) => database.transaction((transaction) => work(statementsOn(transaction))),
+    close: () => database.close().finally(unlock),
+  };
+  try {
+    if (await needsMigrating(store)) await migrate(asClient(database));
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+  return store;
+}

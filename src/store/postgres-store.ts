@@ -1,0 +1,57 @@
+import pg from 'pg';
+import { messageOf, UserError } from '../config/errors.js';
+import { migrate, needsMigrating } from './migrate.js';
+import { COLUMN_PARSERS, type Sql, type Store } from './store.js';
+
+function statementsOn(client: pg.Pool | pg.PoolClient): Sql {
+  return { query: async (text, params) => (await client.query(text, params)).rows };
+}
+
+export async function openPostgresStore(connectionString: string): Promise<Store> {
+  const pool = new pg.Pool({
+    connectionString,
+    application_name: 'driftwatch',
+    connectionTimeoutMillis: 10_000,
+    keepAlive: true,
+    types: {
+      getTypeParser: (oid: number) => COLUMN_PARSERS[oid] ?? pg.types.getTypeParser(oid),
+    } as pg.CustomTypesConfig,
+  });
+  // A lost connection fails the query that is using it. Without listeners it would also end the process.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', () => {}));
+
+  async function withClient<T>(work: (client: pg.PoolClient) => Promise<T>): Promise<T> {
+    const client = await pool.connect();
+    try {
+      const value = await work(client);
+      client.release();
+      return value;
+    } catch (error) {
+      // Closing the connection rolls back whatever was under way.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  const store: Store = {
+    ...statementsOn(pool),
+    transaction: (work) =>
+      withClient(async (client) => {
+        await client.query('begin');
+        const value = await work(statementsOn(client));
+        await client.query('commit');
+        return value;
+      }),
+    close: () => pool.end(),
+  };
+  try {
+    if (await needsMigrating(store)) await withClient(migrate);
+  } catch (error) {
+    await pool.end();
+    throw error instanceof UserError
+      ? error
+      : new UserError(`Cannot open the store: ${messageOf(error)}. Check DATABASE_URL.`);
+  }
+  return store;
+}
