@@ -6,6 +6,7 @@ import { ACK_DEADLINE_MS, type Ack, type Envelope } from './envelope.js';
 import { BOT } from './workspace.js';
 
 const MOST_CONNECTIONS = 10;
+const GOODBYE_MS = 200;
 
 /** The server's side of Socket Mode. Envelopes go to each connection in turn. */
 export class SocketMode {
@@ -61,6 +62,16 @@ export class SocketMode {
   drop(): void {
     for (const socket of this.#server.clients) socket.terminate();
     this.#live.clear();
+  }
+
+  /** Lets clients that are already leaving finish their goodbye, so that they log no error. */
+  async close(): Promise<void> {
+    const closed = once(this.#server, 'close');
+    for (const socket of this.#server.clients) socket.close();
+    this.#server.close();
+    const impatience = setTimeout(() => this.drop(), GOODBYE_MS);
+    await closed;
+    clearTimeout(impatience);
   }
 
   #greet(socket: WebSocket): void {

@@ -89,7 +89,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       return send({ ...last, retry_attempt: (last.retry_attempt ?? 0) + 1 });
     },
     async close() {
-      sockets.drop();
+      await sockets.close();
       await shutDown(server);
     },
   };
