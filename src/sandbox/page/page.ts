@@ -1,0 +1,140 @@
+import { readFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
+import { extname } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { listenOnLoopback, shutDown } from '../slack/loopback.js';
+import type { StandIn } from '../slack/stand-in.js';
+import { gestureSchema, perform } from './gestures.js';
+import { isOwnOrigin, SECURITY_HEADERS } from './own-origin.js';
+import { screenFor } from './screen.js';
+
+export interface PageControls {
+  /** One runs at a time; a rejection is shown to the visitor. */
+  buttons: { label: string; run(): Promise<void> }[];
+  /** Read several times a second while the page is open. */
+  status(): string;
+}
+
+export interface PageOptions {
+  /** 0 picks a free port. */
+  port: number;
+  title?: string;
+  intro?: string;
+  /** Whole commands, such as `/drift psi`. */
+  suggestions?: string[];
+  controls?: PageControls;
+  /** For the messages' dates and times. Default: UTC. */
+  timeZone?: string;
+}
+
+export interface Page {
+  url: string;
+  close(): Promise<void>;
+}
+
+const LARGEST_BODY = 256_000;
+const UPDATE_EVERY_MS = 100;
+const ASSETS = ['page.css', 'blocks.css', 'dialogs.css', 'phone.css', 'page.js', 'dom.js', 'icon.svg'];
+const TYPES: Record<string, string> = { '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml' };
+
+function staticFiles(): Map<string, URL | string> {
+  const folder = new URL('../../../assets/sandbox/', import.meta.url);
+  return new Map<string, URL | string>([
+    ['/', new URL('index.html', folder)],
+    ['/renderer.css', createRequire(import.meta.url).resolve('slack-blocks-to-jsx/dist/style.css')],
+    ...ASSETS.map((name) => [`/${name}`, new URL(name, folder)] as const),
+  ]);
+}
+
+function reply(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+/** Serves a Slack-like page for the stand-in, on loopback. */
+export async function startPage(slack: StandIn, options: PageOptions): Promise<Page> {
+  const { title = 'Driftwatch sandbox', intro = '', suggestions = [], controls, timeZone = 'UTC' } = options;
+  // Imported here so that commands without a page never load React.
+  const { Surfaces } = await import('./surfaces.js');
+  const surfaces = new Surfaces(slack.workspace, timeZone);
+  const files = staticFiles();
+  let changes = 0;
+  let busy = false;
+  const countChange = (): number => ++changes;
+
+  async function runControl(index: number): Promise<object> {
+    const button = controls?.buttons[index];
+    if (!button) throw new Error('There is no such control.');
+    if (busy) throw new Error('The last step is still running.');
+    busy = true;
+    try {
+      await button.run();
+      return {};
+    } finally {
+      busy = false;
+    }
+  }
+
+  function streamChanges(response: ServerResponse): void {
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    let sent = '';
+    const timer = setInterval(() => {
+      const state = JSON.stringify([changes, busy, controls?.status()]);
+      if (state !== sent) response.write(`data: ${state}\n\n`);
+      sent = state;
+    }, UPDATE_EVERY_MS);
+    response.on('close', () => clearInterval(timer));
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeaders(new Map(Object.entries(SECURITY_HEADERS)));
+    if (!isOwnOrigin(request, port)) return reply(response, 403, { error: `Open this page at ${url}` });
+    const { pathname, searchParams } = new URL(request.url ?? '/', url);
+
+    if (request.method === 'POST' && pathname === '/act') {
+      if (!(Number(request.headers['content-length']) <= LARGEST_BODY)) {
+        return reply(response, 413, { error: 'That is too long to send.' });
+      }
+      const gesture = gestureSchema.parse(await json(request));
+      return reply(
+        response,
+        200,
+        await (gesture.type === 'control' ? runControl(gesture.index) : perform(slack, gesture)),
+      );
+    }
+    if (pathname === '/changes') return streamChanges(response);
+    if (pathname === '/screen') {
+      const demo = {
+        controls: controls?.buttons.map(({ label }) => label) ?? [],
+        status: controls?.status() ?? '',
+        busy,
+      };
+      return reply(response, 200, {
+        title,
+        intro,
+        suggestions,
+        ...demo,
+        ...screenFor(slack.workspace, surfaces, searchParams),
+      });
+    }
+    const file = files.get(pathname);
+    if (!file) return reply(response, 404, { error: 'Not found.' });
+    const body = await readFile(file);
+    response.writeHead(200, { 'content-type': `${TYPES[extname(pathname)] ?? 'text/html'}; charset=utf-8` }).end(body);
+  }
+
+  const server = createServer((request, response) => {
+    serve(request, response).catch((error: Error) => reply(response, 400, { error: error.message }));
+  });
+  const port = await listenOnLoopback(server, options.port);
+  const url = `http://127.0.0.1:${port}/`;
+  slack.workspace.on('change', countChange);
+
+  return {
+    url,
+    close() {
+      slack.workspace.off('change', countChange);
+      return shutDown(server);
+    },
+  };
+}
