@@ -7,14 +7,16 @@ create table reference_versions (
   model_version text not null,
   number integer not null,
   shape text not null,
-  spec jsonb not null,
+  spec json not null,
   layout json not null,
+  first_day date not null,
+  last_day date not null,
   rows bigint not null,
   created_at timestamptz not null,
   unique (model, model_version, number)
 );
 
--- The latest row of a model version says which reference is in force.
+-- "configured" identifies what the configuration asked for at the time. A choice holds until that changes.
 create table reference_choices (
   id integer generated always as identity primary key,
   reference_id integer not null references reference_versions,
@@ -24,15 +26,27 @@ create table reference_choices (
   chosen_at timestamptz not null
 );
 
+-- What each day's rows summed to when last read. "shape" identifies the configuration that selected them.
+create table fingerprints (
+  model text not null,
+  shape text not null,
+  day date not null,
+  summary json not null,
+  totals json not null,
+  primary key (model, shape, day)
+);
+
 -- Frozen rows are the reference itself. The others are live days, counted in that reference's bins.
+-- "counts" and "details" are deflated JSON.
 create table profiles (
   reference_id integer not null references reference_versions,
   model_version text not null,
   frozen boolean not null,
   day date not null,
-  stamp text not null,
-  fingerprint json not null,
+  rows_stamp text not null,
+  labels_stamp text,
   counts bytea not null,
   details bytea not null,
   primary key (reference_id, model_version, frozen, day)
 );
+alter table profiles alter counts set storage external, alter details set storage external;

@@ -24,7 +24,7 @@ export function subjectsOf(model: Model, check: CheckId): string[] {
 }
 
 /** Why a check never runs for this model, if it does not. */
-function whyUnused(model: Model, check: CheckId): string | undefined {
+export function whyUnused(model: Model, check: CheckId): string | undefined {
   const needsLabels = CHECKS[check].layer >= 4 || check === 'label_coverage' || check === 'invalid_labels';
   if (needsLabels && !model.labels) return 'Add "labels" to the model: this check needs them.';
   if (check === 'schema') return 'Remove it: a lost column always blocks its batch.';

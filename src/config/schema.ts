@@ -58,7 +58,7 @@ const feature = section({
   sensitive: z.boolean().default(false),
 });
 
-const threshold = section({
+export const thresholdSchema = section({
   check: word(CHECK_IDS),
   subject: name.optional(),
   segment: name.optional(),
@@ -103,7 +103,7 @@ const model = section({
   segments: z.array(name).max(LIMITS.segments).default([]),
   cost_per_flagged: money.optional(),
   business_value: z.record(name, z.union([z.number(), z.record(name, z.number())])).optional(),
-  thresholds: z.array(threshold).default([]),
+  thresholds: z.array(thresholdSchema).default([]),
   review: review.prefault({}),
 });
 
@@ -118,6 +118,6 @@ export const configSchema = section({
 
 export type RawConfig = z.output<typeof configSchema>;
 export type RawModel = z.output<typeof model>;
-export type RawThreshold = z.output<typeof threshold>;
+export type RawThreshold = z.output<typeof thresholdSchema>;
 export type RawSource = { table?: string; sql?: string; file?: string };
 export const defaultWarehouse = (url: string): z.output<typeof warehouse> => warehouse.parse({ url });

@@ -1,0 +1,66 @@
+import { addAt, at, clamp, total, zeros } from '../stats/arrays.js';
+import { memo } from '../stats/memo.js';
+import { nextUp } from '../stats/next-up.js';
+import { type Bins, binCount, type NumericBins } from './layout.js';
+import type { ColumnProfile } from './profile.js';
+
+/** The bin that holds `value`. */
+export function binOf(edges: readonly number[], value: number): number {
+  let [low, high] = [0, edges.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (value >= at(edges, middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** For each bin, the PSI bin that it is part of. */
+export const psiBinOf = memo((bins: Bins): number[] =>
+  bins.type === 'numeric'
+    ? [0, ...bins.edges.map((edge) => binOf(bins.psiEdges, edge))]
+    : Array.from({ length: binCount(bins) }, (_, bin) => bin),
+);
+
+export function psiCounts(bins: Bins, counts: number[]): number[] {
+  if (bins.type === 'categorical') return counts;
+  const coarse = zeros(bins.psiEdges.length + 1);
+  const groups = psiBinOf(bins);
+  for (let bin = 0; bin < counts.length; bin++) addAt(coarse, at(groups, bin), at(counts, bin));
+  return coarse;
+}
+
+/** Rows below `low` or from `high` up, where both are edges. */
+export function rowsOutside({ edges }: NumericBins, counts: number[], low: number, high: number): number {
+  const [first, end] = [binOf(edges, low), binOf(edges, high)];
+  let rows = 0;
+  for (let bin = 0; bin < first; bin++) rows += at(counts, bin);
+  for (let bin = high > at(edges, edges.length - 1) ? end + 1 : end; bin < counts.length; bin++)
+    rows += at(counts, bin);
+  return rows;
+}
+
+/** The middle of each bin. An open bin gets its one edge, and a bin of one value gets that value. */
+export const binMiddles = memo(({ edges }: NumericBins): number[] => [
+  at(edges, 0),
+  ...edges.map((edge, index) => {
+    const next = edges[index + 1];
+    return next === undefined || next === nextUp(edge) ? edge : (edge + next) / 2;
+  }),
+]);
+
+/**
+ * A likely mean for each bin. The middles miss the column's exact sum by some amount, which is shared among the bins
+ * by how far their rows could lie from the middle. That puts it in the wide tails, where it arises.
+ */
+export function binMeans(bins: NumericBins, { counts, sum }: ColumnProfile): number[] {
+  const { edges } = bins;
+  const middles = binMiddles(bins);
+  const missed = sum - total(counts.map((count, bin) => count * at(middles, bin)));
+  const open = missed > 0 ? edges.length : 0;
+  if (at(counts, open) > 0) return middles.with(open, at(middles, open) + missed / at(counts, open));
+  const halves = middles.map((middle, bin) => (bin === 0 ? 0 : middle - at(edges, bin - 1)));
+  const room = total(halves.map((half, bin) => at(counts, bin) * half * half));
+  if (room === 0) return middles;
+  return middles.map((middle, bin) => middle + at(halves, bin) * clamp((missed * at(halves, bin)) / room, -1, 1));
+}

@@ -1,0 +1,61 @@
+import { UserError } from '../config/errors.js';
+import type { Source } from '../config/model.js';
+
+/** `float` covers every numeric type that can hold a fraction. */
+export type ColumnKind = 'integer' | 'float' | 'boolean' | 'text' | 'date' | 'timestamp' | 'timestamptz' | 'other';
+
+export interface Column {
+  name: string;
+  kind: ColumnKind;
+}
+
+export interface Binning {
+  /** The number that identifies this column in the output. */
+  index: number;
+  value: string;
+  edges: number[];
+}
+
+/** The SQL that differs between engines. Every argument that is a string is an SQL expression unless it says so. */
+export interface Dialect {
+  /** The type names of a double and of text. */
+  double: string;
+  text: string;
+  /** Follows `as` in a `with` clause, to have its rows computed once. */
+  materialized: string;
+  /** A string literal. */
+  quote(value: string): string;
+  /** The double that a text spells, or null. */
+  parseNumber(text: string): string;
+  matches(text: string, pattern: string): string;
+  /** The instant at which clocks in `zone`, which is a name, showed a zoneless timestamp. */
+  inZone(timestamp: string, zone: string): string;
+  epochSeconds(instant: string): string;
+  /** MD5 in lower-case hexadecimal. */
+  md5(text: string): string;
+  /** Any cheap hash, as a number that can be summed. */
+  hash(text: string): string;
+  /** Aggregates text with commas between. */
+  list(text: string): string;
+  /** How many of the ascending edges are at or below a value. Null for null. */
+  bucket(value: string, edges: number[]): string;
+  /**
+   * Queries over the relation `r` that give the columns `cell, col, payload`. The payload lists bucket,rows pairs for
+   * one value of `cell` and one column. Null values are left out.
+   */
+  histograms(cell: string, columns: Binning[]): string[];
+}
+
+/** The engine understood the connection but refused the statement, as it would again. */
+export class RejectedSql extends UserError {}
+
+export interface Engine {
+  dialect: Dialect;
+  /** What to put after `from`, without an alias. */
+  relation(source: Source): Promise<string>;
+  /** The columns that a query would return. */
+  describe(sql: string): Promise<Column[]>;
+  /** Runs read-only, within the timeout. Numbers may come back as text or bigint. */
+  query(sql: string): Promise<unknown[][]>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,41 @@
+import { LARGEST_VALUE } from '../profile/layout.js';
+import type { ColumnKind, Dialect } from './engine.js';
+import { double } from './sql-text.js';
+
+/** An SQL expression and the kind of value that it gives. */
+export interface Field {
+  sql: string;
+  kind: ColumnKind;
+}
+
+export const isNumeric = ({ kind }: Field): boolean => kind === 'integer' || kind === 'float';
+
+export const literal = (dialect: Dialect, value: number): string => `cast(${double(value)} as ${dialect.double})`;
+
+/** False for NaN and the infinities. */
+export const isFiniteSql = (dialect: Dialect, number: string): string =>
+  `abs(${number}) < ${literal(dialect, LARGEST_VALUE)}`;
+
+/** Whole numbers are spelled alike whatever their type, so that 3 and 3.0 are one category or one key. */
+export function asText(dialect: Dialect, { sql, kind }: Field): string {
+  const text = (value: string): string => `cast(${value} as ${dialect.text})`;
+  if (kind === 'text') return sql;
+  if (kind !== 'float') return text(sql);
+  const whole = `${sql} = floor(${sql}) and abs(${sql}) < 1e18`;
+  const number = `cast(${sql} as ${dialect.double})`;
+  return `case when ${whole} then ${text(`cast(${sql} as bigint)`)} when ${isFiniteSql(dialect, number)} then ${text(sql)} end`;
+}
+
+export function asNumber(dialect: Dialect, field: Field): string {
+  if (isNumeric(field)) return `cast(${field.sql} as ${dialect.double})`;
+  if (field.kind === 'boolean') return `cast(cast(${field.sql} as integer) as ${dialect.double})`;
+  return dialect.parseNumber(asText(dialect, field));
+}
+
+/** Grouping by a value as it is stored is faster than spelling it first, but not every type can be grouped. */
+export function groupable(dialect: Dialect, field: Field): Field {
+  return field.kind === 'other' ? { sql: asText(dialect, field), kind: 'text' } : field;
+}
+
+/** What stands in for a column that the source has lost. */
+export const nullField = (dialect: Dialect): Field => ({ sql: `cast(null as ${dialect.double})`, kind: 'float' });

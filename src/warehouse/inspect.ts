@@ -1,0 +1,176 @@
+import { scoreSubject } from '../config/catalog.js';
+import { suggest, UserError } from '../config/errors.js';
+import type { Model, Source } from '../config/model.js';
+import { type Column, type Engine, RejectedSql } from './engine.js';
+import { type Field, nullField } from './fields.js';
+import { enclosed, identifier } from './sql-text.js';
+import { asTime, type Zones } from './time.js';
+import type { Warehouses } from './warehouses.js';
+
+export interface LabelFields {
+  /** The labels' own relation, with the alias `l`. Absent when the label is a column of the predictions. */
+  relation?: string;
+  keys: { prediction: Field; label: Field }[];
+  /** The label, or the time of the event in a table of positives. */
+  value: Field;
+}
+
+/** A source's columns, matched to their roles in the configuration. */
+export interface Inspected {
+  model: Model;
+  engine: Engine;
+  zones: Zones;
+  /** Has the alias `p`. */
+  relation: string;
+  /** Only a reference of its own may have no time. */
+  time?: Field;
+  ids: Field[];
+  version?: Field;
+  decision?: Field;
+  /** Outputs and features, by their subject. */
+  columns: Map<string, Field>;
+  segments: Field[];
+  labels?: LabelFields;
+  /** What the source lacks, by subject, with the explanation. */
+  lost: Map<string, string>;
+}
+
+const sourceName = (source: Source): string =>
+  source.kind === 'sql' ? 'the SQL' : source.kind === 'table' ? `table ${source.table}` : source.file;
+
+class Described {
+  private constructor(
+    readonly name: string,
+    readonly relation: string,
+    private readonly alias: string,
+    private readonly columns: Column[],
+  ) {}
+
+  static async of(engine: Engine, source: Source, alias: string): Promise<Described> {
+    const relation = `${await engine.relation(source)} ${alias}`;
+    const columns = await engine.describe(`select * from ${relation}`).catch((error: unknown) => {
+      throw error instanceof RejectedSql ? new UserError(`Cannot read ${sourceName(source)}: ${error.message}`) : error;
+    });
+    return new Described(sourceName(source), relation, alias, columns);
+  }
+
+  /** An exact match, or else the only one that differs in letter case or surrounding spaces. */
+  find(name: string): Field | undefined {
+    const alike = this.columns.filter((column) => column.name.trim().toLowerCase() === name.trim().toLowerCase());
+    const column = alike.length === 1 ? alike[0] : alike.find((candidate) => candidate.name === name);
+    return column && { sql: `${this.alias}.${identifier(column.name)}`, kind: column.kind };
+  }
+
+  absence(name: string): string {
+    return `There is no column "${name}" in ${this.name}. ${suggest(
+      name,
+      this.columns.map((column) => column.name),
+    )}`;
+  }
+
+  require(name: string): Field {
+    const field = this.find(name);
+    if (!field) throw new UserError(this.absence(name));
+    return field;
+  }
+}
+
+/** One bad expression would fail the shared scan, so the bad ones are found first. A string says what is wrong. */
+async function probe(engine: Engine, relation: string, expressions: string[]): Promise<(Field | string)[]> {
+  if (expressions.length === 0) return [];
+  try {
+    const columns = await engine.describe(
+      `select ${expressions.map((sql, at) => `${sql} as e${at}`)} from ${relation}`,
+    );
+    return columns.map(({ kind }, at) => ({ sql: expressions[at] as string, kind }));
+  } catch (error) {
+    if (!(error instanceof RejectedSql)) throw error;
+    if (expressions.length === 1) return [error.message];
+    return (await Promise.all(expressions.map((sql) => probe(engine, relation, [sql])))).flat();
+  }
+}
+
+function timeField(engine: Engine, described: Described, name: string, zones: Zones): Field {
+  const field = asTime(engine.dialect, described.require(name), zones);
+  if (['date', 'timestamp', 'timestamptz'].includes(field.kind)) return field;
+  throw new UserError(`Column "${name}" in ${described.name} holds neither dates nor times. Convert it with "sql".`);
+}
+
+async function labelFields(
+  warehouses: Warehouses,
+  engine: Engine,
+  model: Model,
+  predictions: Described,
+  zones: Zones,
+  own: boolean,
+): Promise<LabelFields | undefined> {
+  const { labels } = model;
+  if (!labels) return undefined;
+  const name = labels.label ?? (labels.eventTime as string);
+  const source = own && predictions.find(name) ? undefined : labels.source;
+  if (source && (await warehouses.engineFor(source)) !== engine) {
+    throw new UserError(`The labels cannot be joined to ${predictions.name}. Give it a column "${name}" of its own.`);
+  }
+  const holder = source ? await Described.of(engine, source, 'l') : predictions;
+  return {
+    relation: source && holder.relation,
+    keys: source
+      ? labels.join.map((key) => ({
+          prediction: predictions.require(key.prediction),
+          label: holder.require(key.label),
+        }))
+      : [],
+    value: labels.label ? holder.require(name) : timeField(engine, holder, name, zones),
+  };
+}
+
+export interface InspectOptions {
+  /** A reference's own source, in place of the predictions. */
+  source?: Source;
+  labels: boolean;
+}
+
+export async function inspect(warehouses: Warehouses, model: Model, options: InspectOptions): Promise<Inspected> {
+  const { predictions, features } = model;
+  const own = options.source !== undefined;
+  const engine = await warehouses.engineFor(options.source ?? predictions.source);
+  const described = await Described.of(engine, options.source ?? predictions.source, 'p');
+  const zones = { days: model.timezone, clock: predictions.timeZone };
+  const lost = new Map<string, string>();
+  const orLost = (subject: string, found: Field | string): Field => {
+    if (typeof found === 'string') lost.set(subject, found);
+    return typeof found === 'string' ? nullField(engine.dialect) : found;
+  };
+  const column = (subject: string, name: string): Field =>
+    orLost(subject, described.find(name) ?? described.absence(name));
+  const present = (name: string): boolean => !own || described.find(name) !== undefined;
+
+  const columns = new Map<string, Field>();
+  for (const output of predictions.outputs)
+    columns.set(scoreSubject(output.class), column(scoreSubject(output.class), output.column));
+  const computed = features.filter(({ sql }) => sql !== undefined);
+  const probed = await probe(
+    engine,
+    described.relation,
+    computed.map(({ sql }) => enclosed(sql as string)),
+  );
+  for (const feature of features) {
+    const found = probed[computed.indexOf(feature)];
+    const explained = typeof found === 'string' ? `The SQL of feature "${feature.name}" fails: ${found}` : found;
+    columns.set(feature.name, explained ? orLost(feature.name, explained) : column(feature.name, feature.name));
+  }
+  return {
+    model,
+    engine,
+    zones,
+    relation: described.relation,
+    time: present(predictions.time) ? timeField(engine, described, predictions.time, zones) : undefined,
+    ids: predictions.id.every(present) ? predictions.id.map((name) => described.require(name)) : [],
+    version: predictions.version && present(predictions.version) ? described.require(predictions.version) : undefined,
+    decision: predictions.decision ? column(predictions.decision, predictions.decision) : undefined,
+    columns,
+    segments: model.segments.map((name) => columns.get(name) ?? column(name, name)),
+    labels: options.labels ? await labelFields(warehouses, engine, model, described, zones, own) : undefined,
+    lost,
+  };
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
+import type { WarehouseSettings } from '../../config/model.js';
+import { type ColumnKind, type Engine, RejectedSql } from '../engine.js';
+import { tableOrQuery } from '../sql-text.js';
+import { postgresDialect } from './dialect.js';
+
+const { INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC, BOOL, TEXT, VARCHAR, DATE, TIMESTAMP, TIMESTAMPTZ } =
+  pg.types.builtins;
+const KINDS: Record<number, ColumnKind> = {
+  [INT2]: 'integer',
+  [INT4]: 'integer',
+  [INT8]: 'integer',
+  [FLOAT4]: 'float',
+  [FLOAT8]: 'float',
+  [NUMERIC]: 'float',
+  [BOOL]: 'boolean',
+  [TEXT]: 'text',
+  [VARCHAR]: 'text',
+  [DATE]: 'date',
+  [TIMESTAMP]: 'timestamp',
+  [TIMESTAMPTZ]: 'timestamptz',
+};
+
+// A replica cancels a query that is in the way of its recovery with one of these.
+const RECOVERY_CONFLICTS = ['40001', '40P01'];
+const ATTEMPTS = 4;
+
+// All are local to the transaction, so they work through pgbouncer and leave nothing behind.
+const preamble = (timeoutMs: number): string => `begin read only;
+  set local statement_timeout = ${Math.ceil(timeoutMs)}; set local timezone = 'UTC'; set local extra_float_digits = 3;
+  set local jit = off; set local max_parallel_workers_per_gather = 0; set local work_mem = '64MB'; select setseed(0)`;
+
+export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings): Engine {
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: connections,
+    application_name: 'driftwatch',
+    connectionTimeoutMillis: 15_000,
+    keepAlive: true,
+    // For a server that has gone silent and so cannot enforce its own timeout.
+    query_timeout: timeoutMs + 30_000,
+  });
+  // A lost connection fails the query that is using it. Without listeners it would also end the process.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', () => {}));
+
+  async function run(text: string, attempt = 1): Promise<pg.QueryArrayResult> {
+    const client = await pool.connect();
+    try {
+      await client.query(preamble(timeoutMs));
+      // The extended protocol takes one statement only, so SQL from the configuration cannot end the transaction.
+      const result = await client.query({ text, rowMode: 'array', queryMode: 'extended' } as pg.QueryArrayConfig);
+      await client.query('rollback');
+      client.release();
+      return result;
+    } catch (error) {
+      client.release(true);
+      if (!(error instanceof pg.DatabaseError)) throw error;
+      if (error.code?.startsWith('42')) throw new RejectedSql(error.message);
+      if (attempt === ATTEMPTS || !RECOVERY_CONFLICTS.includes(error.code ?? '')) throw error;
+      await sleep(250 * 2 ** attempt);
+      return run(text, attempt + 1);
+    }
+  }
+
+  return {
+    dialect: postgresDialect,
+    relation: async (source) => tableOrQuery(source),
+    describe: async (sql) =>
+      (await run(`${sql} limit 0`)).fields.map(({ name, dataTypeID }) => ({
+        name,
+        kind: KINDS[dataTypeID] ?? 'other',
+      })),
+    query: async (sql) => (await run(sql)).rows,
+    close: () => pool.end(),
+  };
+}

@@ -1,0 +1,61 @@
+import { addDays, type Day, dayAt } from '../profile/days.js';
+import type { Inspected } from './inspect.js';
+import { rowsSql, type Selection } from './rows.js';
+import { taskSql } from './task-sql.js';
+import { asInstant, dayStart } from './time.js';
+
+/** The cells in which an id repeats. Dropping retries takes a sort, so it is done only there. */
+export async function cellsWithRetries(source: Inspected, selection: Selection): Promise<Set<number>> {
+  if (source.ids.length === 0) return new Set();
+  const extra = Object.fromEntries(source.ids.map(({ sql }, index) => [`id${index}`, sql]));
+  const ids = Object.keys(extra);
+  const rows = await source.engine.query(`${rowsSql(source, { ...selection, columns: [], labels: false, extra })}
+    select distinct cell from r where ${ids.map((id) => `${id} is not null`).join(' and ')} group by cell, ${ids} having count(*) > 1`);
+  return new Set(rows.map(([cell]) => Number(cell)));
+}
+
+/** False once the warehouse has purged the day along with all before it. */
+export async function reachesBackTo({ engine, relation, time, zones }: Inspected, day: Day): Promise<boolean> {
+  if (!time) return true;
+  const end = dayStart(time, addDays(day, 1), zones);
+  return (await engine.query(`select 1 from ${relation} where ${time.sql} < ${end} limit 1`)).length > 0;
+}
+
+/** The day of the latest event in a table of positives. */
+export async function lastEventDay({ engine, relation, labels, zones }: Inspected): Promise<Day | undefined> {
+  if (!labels) return undefined;
+  const { dialect } = engine;
+  const latest = asInstant(dialect, { ...labels.value, sql: `max(${labels.value.sql})` }, zones);
+  const [[seconds] = []] = await engine.query(
+    `select ${dialect.epochSeconds(latest)} from ${labels.relation ?? relation}`,
+  );
+  return seconds === null ? undefined : dayAt(new Date(Number(seconds) * 1000), zones.days);
+}
+
+/** The first and last day of a source that has times and rows. */
+export async function daysCovered({
+  engine,
+  relation,
+  time,
+  zones,
+}: Inspected): Promise<{ from: Day; to: Day } | undefined> {
+  if (!time) return undefined;
+  const { dialect } = engine;
+  const ends = ['min', 'max'].map((end) =>
+    dialect.epochSeconds(asInstant(dialect, { ...time, sql: `${end}(${time.sql})` }, zones)),
+  );
+  const [[first, last] = []] = await engine.query(`select ${ends} from ${relation}`);
+  const day = (seconds: unknown): Day => dayAt(new Date(Number(seconds) * 1000), zones.days);
+  return first === null ? undefined : { from: day(first), to: day(last) };
+}
+
+/** The share of rows whose decision column holds something other than a class. */
+export async function undecidedShare(source: Inspected, selection: Selection): Promise<number> {
+  if (!source.decision) return 0;
+  const { classes } = taskSql(source.model, source.engine.dialect);
+  const rows = rowsSql(source, { ...selection, columns: [] });
+  const [[undecided, all] = []] = await source.engine.query(
+    `${rows} select count(*) filter (where h = ${classes}), count(*) from r`,
+  );
+  return Number(undecided) / Number(all);
+}

@@ -1,0 +1,104 @@
+import type { TaskName } from '../config/catalog.js';
+import { classesOf, type Model } from '../config/model.js';
+import type { Dialect } from './engine.js';
+import { asNumber, asText, type Field, isFiniteSql, literal } from './fields.js';
+import { positionCase } from './sql-text.js';
+
+/**
+ * What a task changes in a scan. Expressions read the relation `r`, whose outputs are `c0`, `c1` and so on, whose
+ * label is `y`, and whose predicted class is `h`. A class is its position; one past the last means not a class.
+ */
+export interface TaskSql {
+  /** A regression has none. */
+  classes: number;
+  /** The class that an output scores. */
+  classOf(output: number): number;
+  /** Reads a label or a decision. Null stays null. */
+  read(field: Field): string;
+  /** What a label becomes when it cannot be used, or when its repeats disagree. */
+  invalid: string;
+  /** The predicted class where no column gives it, from the outputs' expressions. */
+  decide(outputs: string[]): string;
+  /** Whether `y` is a usable label. */
+  usable: string;
+  /** The row's outcome as the sample holds it. */
+  outcome: string;
+  /** Quantities to sum over the labelled rows, by name. */
+  losses: Record<string, string>;
+}
+
+// PostgreSQL raises an error when a product underflows, and scores of 1e-200 do occur.
+const size = (dialect: Dialect, error: string): string => `(abs(${error}) + ${literal(dialect, 1e-30)})`;
+const squared = (value: string): string => `${value} * ${value}`;
+const spelled = (dialect: Dialect, field: Field): string => `nullif(lower(trim(${asText(dialect, field)})), '')`;
+
+function classification(dialect: Dialect, classes: number, scored: number[]): Omit<TaskSql, 'read' | 'decide'> {
+  const errors = scored.map((actual, output) =>
+    squared(size(dialect, `c${output} - case when y = ${actual} then 1 else 0 end`)),
+  );
+  return {
+    classes,
+    classOf: (output) => scored[output] as number,
+    invalid: String(classes),
+    usable: `y < ${classes}`,
+    outcome: 'y',
+    losses: { label: 'y', ...Object.fromEntries(errors.map((error, output) => [`brier${output}`, error])) },
+  };
+}
+
+function binary(model: Model, dialect: Dialect): TaskSql {
+  const positive = model.labels?.positive?.trim().toLowerCase();
+  return {
+    ...classification(dialect, 2, [1]),
+    read(field) {
+      const text = spelled(dialect, field);
+      const words = (list: string): string => `${text} in (${list.split(' ').map(dialect.quote)})`;
+      const isNumber = field.kind === 'integer' || field.kind === 'float';
+      if (positive !== undefined && !(isNumber && Number.isNaN(Number(positive)))) {
+        return `case when ${text} = ${dialect.quote(positive)} then 1 when ${text} is not null then 0 end`;
+      }
+      if (isNumber)
+        return `case when ${field.sql} = 0 then 0 when ${field.sql} = 1 then 1 when ${text} is not null then 2 end`;
+      return `case when ${words('1 1.0 true t yes y')} then 1 when ${words('0 0.0 false f no n')} then 0 when ${text} is not null then 2 end`;
+    },
+    decide: ([score]) => `case when ${score} >= ${literal(dialect, model.predictions.cutoff)} then 1 else 0 end`,
+  };
+}
+
+function multiclass(model: Model, dialect: Dialect): TaskSql {
+  const names = classesOf(model).map((name) => dialect.quote(name.trim().toLowerCase()));
+  return {
+    ...classification(dialect, names.length, [...names.keys()]),
+    read: (field) =>
+      `case when ${spelled(dialect, field)} is not null then ${positionCase(spelled(dialect, field), names)} end`,
+    decide: (outputs) => positionCase(`greatest(${outputs})`, outputs),
+  };
+}
+
+function regression(_model: Model, dialect: Dialect): TaskSql {
+  const absolute = size(dialect, 'c0 - y');
+  const relative = `case when abs(y) > 1e-30 then ${absolute} / abs(y) end`;
+  return {
+    classes: 0,
+    classOf: () => -1,
+    read: (field) => asNumber(dialect, field),
+    invalid: literal(dialect, 1e300),
+    decide: () => '0',
+    usable: isFiniteSql(dialect, 'y'),
+    outcome: 'c0 - y',
+    losses: {
+      label: 'y',
+      error: 'c0 - y',
+      absolute,
+      squared: squared(absolute),
+      fourth: squared(squared(absolute)),
+      nonZero: 'case when abs(y) > 1e-30 then 1 else 0 end',
+      relative,
+      relativeSquared: squared(relative),
+    },
+  };
+}
+
+const TASKS: Record<TaskName, (model: Model, dialect: Dialect) => TaskSql> = { binary, multiclass, regression };
+
+export const taskSql = (model: Model, dialect: Dialect): TaskSql => TASKS[model.task](model, dialect);

@@ -1,0 +1,50 @@
+import pLimit from 'p-limit';
+import { messageOf, UserError } from '../config/errors.js';
+import type { Source } from '../config/model.js';
+import { cached } from '../stats/memo.js';
+import type { Engine } from './engine.js';
+
+export interface Warehouses {
+  /** Connects on first use. */
+  engineFor(source: Source): Promise<Engine>;
+  close(): Promise<void>;
+}
+
+// Drivers load on demand, since start-up time is most of a small command's cost.
+async function connect(source: Source): Promise<Engine> {
+  if (source.kind === 'file') return (await import('./duckdb/engine.js')).openDuckDb();
+  return (await import('./postgres/engine.js')).openPostgres(source.warehouse);
+}
+
+/** Caps how many statements run at once, and names the warehouse in their failures. */
+function supervised(engine: Engine, source: Source, onSql?: (sql: string) => void): Engine {
+  const [name, connections] =
+    source.kind === 'file' ? ['the file', 1] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
+  const limit = pLimit(connections);
+  const supervise =
+    <T>(run: (sql: string) => Promise<T>) =>
+    (sql: string): Promise<T> =>
+      limit(async () => {
+        onSql?.(sql);
+        try {
+          return await run(sql);
+        } catch (error) {
+          if (error instanceof UserError) throw error;
+          throw new UserError(`Could not read ${name}: ${messageOf(error)}`);
+        }
+      });
+  return { ...engine, describe: supervise(engine.describe), query: supervise(engine.query) };
+}
+
+export function openWarehouses({ onSql }: { onSql?: (sql: string) => void } = {}): Warehouses {
+  const engines = new Map<string, Promise<Engine>>();
+  return {
+    engineFor: (source) =>
+      cached(engines, source.kind === 'file' ? '' : source.warehouse.name, async () =>
+        supervised(await connect(source), source, onSql),
+      ),
+    async close() {
+      await Promise.allSettled([...engines.values()].map(async (engine) => (await engine).close()));
+    },
+  };
+}
