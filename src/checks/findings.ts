@@ -47,6 +47,7 @@ export interface Alert {
   subject: string | null;
   version?: string;
   segment?: Result['segment'];
+  reason: string;
 }
 
 export interface Backtest {

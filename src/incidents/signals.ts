@@ -40,7 +40,10 @@ function worstBySignal(results: Result[]): Map<string, Result> {
  * Moves the open signals on by one day. A signal that could not be judged stays as it is, since silence is no
  * recovery; one that is no longer watched at all (a retired version, a removed feature) ends.
  */
-export function advanceSignals(before: readonly Signal[], { day, blocked, results }: Verdict): SignalChanges {
+export function advanceSignals(
+  before: readonly Signal[],
+  { day, blocked, results }: Omit<Verdict, 'windows'>,
+): SignalChanges {
   const openKeys = new Set(before.map(({ key }) => key));
   const openChecks = new Set(before.map(({ breach }) => breach.check));
   const relevant = results.filter((result) => result.status === 'breach' || openChecks.has(result.check));

@@ -1,0 +1,82 @@
+import type { CheckId } from '../config/catalog.js';
+import { classesOf, type Model } from '../config/model.js';
+import { subjectsOf } from '../config/resolve-thresholds.js';
+import { type Bins, binsAt } from '../profile/layout.js';
+import { type ColumnProfile, columnAt, type Profile } from '../profile/profile.js';
+import { total } from '../stats/arrays.js';
+import { memo } from '../stats/memo.js';
+import { FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from './check.js';
+import type { Track } from './timeline.js';
+
+/** One column in the span and in the reference. */
+export interface Compared<Kind extends Bins = Bins> {
+  index: number;
+  bins: Kind;
+  current: ColumnProfile;
+  reference: ColumnProfile;
+  /** How many values are not missing. */
+  values: number;
+  referenceValues: number;
+}
+
+const valueCounts = new WeakMap<ColumnProfile, number>();
+
+export function valuesIn(column: ColumnProfile): number {
+  let count = valueCounts.get(column);
+  if (count === undefined) {
+    count = total(column.counts);
+    valueCounts.set(column, count);
+  }
+  return count;
+}
+
+export const valuesAt = (profile: Profile, index: number): number => valuesIn(columnAt(profile, index));
+
+export function compare<Kind extends Bins>(
+  { track: { baseline }, profile }: View,
+  column: string | number,
+): Compared<Kind> {
+  const index = typeof column === 'number' ? column : (baseline.columns.get(column) as number);
+  const [current, reference] = [columnAt(profile, index), columnAt(baseline.whole, index)];
+  return {
+    index,
+    bins: binsAt(baseline.layout, index) as Kind,
+    current,
+    reference,
+    values: valuesIn(current),
+    referenceValues: valuesIn(reference),
+  };
+}
+
+function whyNotComparable({ values, referenceValues }: Compared, fewest: number): Unmeasured | undefined {
+  if (referenceValues === 0) return notEvaluable('The reference has no values for it.');
+  if (values === 0) return notEvaluable('It has no values in this span.');
+  return values < fewest ? notEvaluable(`It has ${values} values in this span, and needs ${fewest}.`) : undefined;
+}
+
+/** Reads a column that has enough values on both sides. */
+export function reading<Kind extends Bins>(
+  view: View,
+  column: string | number,
+  read: (compared: Compared<Kind>) => Reading,
+  fewest = FEWEST_ROWS,
+): Reading {
+  const compared = compare<Kind>(view, column);
+  return whyNotComparable(compared, fewest) ?? read(compared);
+}
+
+const knownSubjects = memo((model: Model, check: CheckId): string[] => subjectsOf(model, check));
+
+export const subjectsFor =
+  (check: CheckId) =>
+  (track: Track): string[] =>
+    knownSubjects(track.model, check);
+
+export const isTop = (track: Track, subject: string | null): boolean => track.top.includes(subject as string);
+
+/** The classes of a multiclass model, or else the one output, which has no name. */
+export const outputSubjects = ({ model }: Track): (string | null)[] =>
+  model.predictions.outputs.map((output) => output.class);
+
+export const outputOf = ({ model }: Track, subject: string | null): number =>
+  Math.max(0, classesOf(model).indexOf(subject as string));

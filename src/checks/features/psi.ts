@@ -1,0 +1,47 @@
+import { psiCounts } from '../../profile/bins.js';
+import { columnAt } from '../../profile/profile.js';
+import { type GuardedPsi, guardedPsi } from '../../stats/guarded-psi.js';
+import { psi } from '../../stats/psi.js';
+import type { Check, Measured, View } from '../check.js';
+import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { ofReference, widened } from '../variation.js';
+
+const [WATCH, BREACH] = [0.1, 0.2];
+
+export function referencePsiCounts({ track }: View, { index, bins, reference }: Compared): number[] {
+  return ofReference(track.baseline, `psi counts ${index}`, () => psiCounts(bins, reference.counts));
+}
+
+export function readPsi(view: View, compared: Compared): Measured {
+  const { index, bins, current } = compared;
+  const before = referencePsiCounts(view, compared);
+  const guarded = (counts: number[]): GuardedPsi => guardedPsi(before, counts, bins.type === 'categorical');
+  const now = psiCounts(bins, current.counts);
+  const { effect, beyondChance } = guarded(now);
+  const above = widened(
+    view,
+    `psi ${index}`,
+    BREACH,
+    ({ profile }) => guarded(psiCounts(bins, columnAt(profile, index).counts)).effect,
+  );
+  return {
+    value: psi(before, now),
+    baseline: 0,
+    surprise: beyondChance ? Number.POSITIVE_INFINITY : 0,
+    rule: { above, watch: WATCH, evidence: beyondChance ? effect / above : Math.min(Math.max(0, effect) / above, 0.5) },
+  };
+}
+
+export const featurePsi: Check = {
+  id: 'psi',
+  spans: [1, 7],
+  bySegment: true,
+  builtIn: {
+    limit: 'PSI above 0.2 beyond sampling noise, on the top features; watch from 0.1',
+    why: 'Past 0.2 a feature that the model leans on describes a different population from the one it was checked on.',
+    action: 'Decide whether the shift is real. If it is, watch the estimated performance; if not, fix the source.',
+  },
+  subjects: subjectsFor('psi'),
+  alerts: isTop,
+  read: (view, subject) => reading(view, subject, (compared) => readPsi(view, compared)),
+};

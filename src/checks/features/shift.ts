@@ -1,0 +1,70 @@
+import { probit } from 'simple-statistics';
+import { psiBinOf } from '../../profile/bins.js';
+import { columnAt, type Profile } from '../../profile/profile.js';
+import { at, shares, total } from '../../stats/arrays.js';
+import type { Check, Measured, View } from '../check.js';
+import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
+import { meanChange, ofReference } from '../variation.js';
+import { referencePsiCounts } from './psi.js';
+
+const EFFECT = 0.2;
+
+const density = (cumulative: number): number =>
+  cumulative < 1e-9 || cumulative > 1 - 1e-9 ? 0 : Math.exp(-(probit(cumulative) ** 2) / 2) / Math.sqrt(2 * Math.PI);
+
+/** Each PSI bin's mean if the reference were normal, scaled to a variance of 1. It ignores skew and outliers. */
+function normalScores(counts: number[]): number[] {
+  let below = 0;
+  const scores = shares(counts).map((share) => {
+    below += share;
+    return share > 0
+      ? (density(below - share) - density(below)) / share
+      : probit(Math.min(0.999, Math.max(0.001, below)));
+  });
+  const spread = Math.sqrt(total(shares(counts).map((share, bin) => share * at(scores, bin) ** 2)));
+  return scores.map((score) => score / (spread || 1));
+}
+
+export function shiftSums(view: View, compared: Compared): (profile: Profile) => { sum: number; rows: number } {
+  const { index, bins } = compared;
+  const scores = ofReference(view.track.baseline, `normal scores ${index}`, () => {
+    const coarse = normalScores(referencePsiCounts(view, compared));
+    return psiBinOf(bins).map((bin) => at(coarse, bin));
+  });
+  return (profile) => {
+    const { counts } = columnAt(profile, index);
+    let sum = 0;
+    for (let bin = 0; bin < counts.length; bin++) sum += at(counts, bin) * at(scores, bin);
+    return { sum, rows: valuesAt(profile, index) };
+  };
+}
+
+function read(view: View, compared: Compared): Measured {
+  const { value, expected, surprise, error, z } = meanChange(
+    view,
+    `shift ${compared.index}`,
+    shiftSums(view, compared),
+    1,
+  );
+  return {
+    value: value - expected,
+    baseline: 0,
+    surprise,
+    error,
+    rule: { above: EFFECT, below: -EFFECT, evidence: z / 4.5 },
+  };
+}
+
+export const shift: Check = {
+  id: 'shift',
+  spans: [1, 7],
+  bySegment: true,
+  builtIn: {
+    limit: 'A top numeric feature moves 0.2 standard deviations from the same weekdays of the reference',
+    why: 'A steady move one way changes the scores long before it takes PSI past 0.2.',
+    action: 'Decide whether the shift is real. If it is, watch the estimated performance; if not, fix the source.',
+  },
+  subjects: subjectsFor('shift'),
+  alerts: isTop,
+  read: (view, subject) => reading(view, subject, (compared) => read(view, compared)),
+};

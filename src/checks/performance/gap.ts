@@ -1,0 +1,97 @@
+import type { Scorer } from '../../estimate/task.js';
+import { taskOf } from '../../estimate/tasks.js';
+import { memo } from '../../stats/memo.js';
+import { type Check, notEvaluable, type Reading, type View } from '../check.js';
+import { subjectsFor } from '../columns.js';
+import type { Track } from '../timeline.js';
+import { comparableLength, type Window, wobble } from '../variation.js';
+import {
+  goodness,
+  isHeadline,
+  isWellLabelled,
+  measureOr,
+  optimism,
+  realisedIn,
+  type Standing,
+  standingOf,
+  whyNoEstimate,
+  whyNotRealised,
+} from './standing.js';
+
+// With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error.
+const FEWEST_EVENTS = 100;
+
+const expectedScorers = memo((_track: Track) => new WeakMap<Window, Scorer>());
+
+function gapIn(
+  track: Track,
+  standing: Standing,
+  window: Window,
+  metric: string,
+): { difference: number; variance: number; events: number } | string {
+  const scorers = expectedScorers(track);
+  if (!scorers.has(window))
+    scorers.set(window, standing.frozen.score({ days: window.days.map(([, day]) => day), labelledOnly: true }));
+  const [expected, truth] = [(scorers.get(window) as Scorer)(metric), realisedIn(track, window.profile)(metric)];
+  if (typeof truth === 'string') return truth;
+  if (typeof expected === 'string') return expected;
+  return {
+    difference: expected.value - truth.value - optimism(standing, metric),
+    variance: expected.labelVariance,
+    events: expected.events,
+  };
+}
+
+/** How far the frozen estimate and the truth drifted apart between the reference's own windows, beyond sampling. */
+export function gapWobble(view: View, standing: Standing, metric: string): number {
+  return wobble(view, `gap ${metric}`, (window) => {
+    const found = isWellLabelled(window.profile) ? gapIn(view.track, standing, window, metric) : undefined;
+    return typeof found === 'string' ? undefined : found;
+  });
+}
+
+function read(view: View, metric: string): Reading {
+  const { track, profile } = view;
+  const unmeasured = whyNotRealised(view) ?? whyNoEstimate(view);
+  if (unmeasured) return unmeasured;
+  const standing = standingOf(track) as Standing;
+  const found = gapIn(track, standing, view, metric);
+  if (typeof found === 'string') return notEvaluable(found);
+  const rows = profile.outcomes?.labelled as number;
+  const value = found.difference;
+  const sampling = Math.max(found.variance * (1 + rows / standing.frozen.rows), 1e-12);
+  const error = Math.sqrt(sampling);
+  const measured = {
+    value,
+    rows,
+    baseline: 0,
+    surprise: Math.abs(value) / error,
+    error,
+    interval: [value - 1.96 * error, value + 1.96 * error] as [number, number],
+  };
+  if (!isHeadline(track, metric)) return measured;
+
+  const z = Math.abs(value) / Math.sqrt(sampling + gapWobble(view, standing, metric));
+  const evidence =
+    found.events < FEWEST_EVENTS
+      ? Math.min(z / 6, 1) * Number(found.events >= 20)
+      : z / (comparableLength(view) === 1 ? 4.25 : 3.5);
+  const matters = taskOf(track.model).matters(measureOr(standing.realised(metric))?.value ?? 0).gap;
+  return { ...measured, rule: goodness(metric) > 0 ? { above: matters, evidence } : { below: -matters, evidence } };
+}
+
+export const gap: Check = {
+  id: 'gap',
+  spans: [1, 7, 28],
+  needsMatureLabels: true,
+  bySegment: true,
+  builtIn: {
+    limit: 'AUC is 0.015 worse than the scores promised, or MAE 10% worse, on 1, 7 or 28 mature days',
+    why: 'The same inputs now lead to other outcomes. This is concept drift, which only labels can show.',
+    action: 'Review for retraining on recent labels.',
+    opensReview: true,
+  },
+  subjects: subjectsFor('gap'),
+  alerts: isHeadline,
+  read,
+};

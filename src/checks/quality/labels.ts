@@ -1,0 +1,78 @@
+import type { Profile } from '../../profile/profile.js';
+import { shareSurprise } from '../../stats/share-surprise.js';
+import type { Check, Reading, View } from '../check.js';
+import { valuesAt } from '../columns.js';
+import { percent } from '../numbers.js';
+import type { Track } from '../timeline.js';
+import { shareRise } from './share-rise.js';
+
+export const LEAST_COVERAGE = 0.9;
+
+const labelledShare = (profile: Profile): number =>
+  Math.min(1, (profile.outcomes?.labelled ?? 0) / valuesAt(profile, 0));
+const withLabels = ({ model }: Track): null[] => (model.labels ? [null] : []);
+
+/**
+ * In a table of positives every row has a label by definition, so a dead feed would read as a run of negatives.
+ * When the table has no event as late as it should, coverage is the share of the usual positives that did arrive.
+ */
+function feedCoverage({ timeline, track, days, profile }: View): number {
+  if (!days.some(([day]) => timeline.feedEndsEarly.has(day))) return 1;
+  const [{ label = 0, labelled = 0 }, { label: before = 0, labelled: of = 0 }] = [
+    profile.outcomes ?? {},
+    track.baseline.whole.outcomes ?? {},
+  ];
+  if (before === 0) return label > 0 ? 1 : 0;
+  return shareSurprise(label, labelled, before, of) < -3 ? label / labelled / (before / of) : 1;
+}
+
+/** The share of scored rows that have a label. */
+export const coverageOf = (view: View): number => labelledShare(view.profile) * feedCoverage(view);
+
+function readCoverage(view: View): Reading {
+  const labelledDays = [...view.track.baseline.days.values()].filter(({ outcomes }) => outcomes?.labelled);
+  const [had, of] = labelledDays.reduce(
+    ([a, b], day) => [a + (day.outcomes?.labelled ?? 0), b + valuesAt(day, 0)],
+    [0, 0],
+  );
+  const [value, rows, baseline] = [coverageOf(view), valuesAt(view.profile, 0), of > 0 ? Math.min(1, had / of) : 1];
+  if (rows === 0) return { status: 'not_evaluable', reason: 'No row has a score.' };
+  const surprise = Math.abs(shareSurprise(value * rows, rows, baseline * (of || rows), of || rows));
+  return {
+    value,
+    baseline,
+    surprise,
+    rule: { below: Math.min(LEAST_COVERAGE, baseline - 0.05), evidence: surprise / 4 },
+    caution:
+      value < LEAST_COVERAGE
+        ? `Only ${percent(value)} of rows have a label, too few to measure performance.`
+        : undefined,
+    detail: feedCoverage(view) < 1 ? 'The table of positives seems to have stopped.' : undefined,
+  };
+}
+
+export const labelCoverage: Check = {
+  id: 'label_coverage',
+  spans: [7],
+  needsMatureLabels: true,
+  builtIn: {
+    limit: 'Under 90% of mature rows have a label, and 5 points fewer than in the reference',
+    why: 'Missing labels are rarely a random part of the rows, so performance cannot be measured without them.',
+    action: 'Check the label feed and the join key. Until they are back, concept drift cannot be seen.',
+  },
+  subjects: withLabels,
+  read: readCoverage,
+};
+
+export const invalidLabels: Check = {
+  id: 'invalid_labels',
+  spans: [7],
+  needsMatureLabels: true,
+  builtIn: {
+    limit: 'Labels that are not a known class, or that contradict each other, are up 1 point',
+    why: 'Such rows are left out of every metric, and a new class is one that the model can never predict.',
+    action: 'Check how the label is spelled at its source, and whether a class was added.',
+  },
+  subjects: withLabels,
+  read: (view) => shareRise(view, 'invalid labels', 0.01, ({ outcomes, rows }) => [outcomes?.invalid ?? 0, rows]),
+};

@@ -1,0 +1,137 @@
+import { median, medianAbsoluteDeviation } from 'simple-statistics';
+import type { Cadence } from '../../config/model.js';
+import { addDays, type Day, daysBetween, eachDay, trailing, weekday } from '../../profile/days.js';
+import { total } from '../../stats/arrays.js';
+import { memo } from '../../stats/memo.js';
+import type { Check, Reading, View } from '../check.js';
+import { type Baseline, rowsOn, type Timeline } from '../timeline.js';
+
+const COMPARED_BATCHES = 8;
+const PERIOD_DAYS: Record<Cadence, number> = { daily: 1, weekdays: 1, weekly: 7, monthly: 31 };
+// A day that expects fewer rows can be empty by chance.
+const FEWEST_EXPECTED = 10;
+
+/** The earlier days that a day's volume is compared with. */
+export function volumeHistory(cadence: Cadence, day: Day): Day[] {
+  if (PERIOD_DAYS[cadence] > 1) return eachDay(trailing(addDays(day, -1), 4 * PERIOD_DAYS[cadence]));
+  return Array.from({ length: COMPARED_BATCHES }, (_, weeks) => addDays(day, -7 * (COMPARED_BATCHES - weeks)));
+}
+
+const referenceVolumes = memo(({ tracks }: Timeline): [Day, number][] => {
+  const baselines = [...new Set(tracks.map((track) => track.baseline))].filter(({ ownSource }) => !ownSource);
+  const days = new Set(baselines.flatMap(({ span }) => (span ? eachDay(span) : [])));
+  return [...days]
+    .sort()
+    .map((day) => [day, total(baselines.map((baseline: Baseline) => baseline.days.get(day)?.rows ?? 0))]);
+});
+
+/** Recent batches like this day's, or the reference's where there are too few. An outage does not lower them. */
+function usualVolumes(timeline: Timeline, day: Day): number[] {
+  const { cadence } = timeline.model;
+  const recent = volumeHistory(cadence, day)
+    .map((earlier) => rowsOn(timeline, earlier))
+    .filter(Boolean);
+  if (recent.length >= 3) return recent;
+  const alike = referenceVolumes(timeline).filter(
+    ([other]) => PERIOD_DAYS[cadence] > 1 || weekday(other) === weekday(day),
+  );
+  return [
+    ...alike
+      .map(([, rows]) => rows)
+      .filter(Boolean)
+      .slice(-COMPARED_BATCHES),
+    ...recent,
+  ];
+}
+
+/** The longest that the reference went from one batch to the next, up to half a period more than the cadence says. */
+function allowedGap(timeline: Timeline, period: number): number {
+  const batches = referenceVolumes(timeline).flatMap(([day, rows]) => (rows > 0 ? day : []));
+  const gaps = batches.slice(1).map((day, index) => daysBetween(batches[index] as Day, day));
+  return Math.min(Math.max(period, ...gaps), Math.ceil(1.5 * period));
+}
+
+function isMissing(timeline: Timeline, day: Day): boolean {
+  const { cadence } = timeline.model;
+  if (day < timeline.firstDay || rowsOn(timeline, day) > 0 || (cadence === 'weekdays' && weekday(day) > 4))
+    return false;
+  const period = PERIOD_DAYS[cadence];
+  if (period > 1)
+    return eachDay(trailing(day, allowedGap(timeline, period))).every(
+      (other) => other >= timeline.firstDay && rowsOn(timeline, other) === 0,
+    );
+  const usual = usualVolumes(timeline, day);
+  // A weekday that had no rows in a reference of two weeks or more is not one on which a batch is due.
+  if (usual.length === 0) return referenceVolumes(timeline).length < 14;
+  let expected = 0;
+  for (
+    let empty = day;
+    expected < FEWEST_EXPECTED && timeline.known.has(empty) && rowsOn(timeline, empty) === 0;
+    empty = addDays(empty, -1)
+  ) {
+    expected += median(usual);
+  }
+  return expected >= FEWEST_EXPECTED;
+}
+
+function read({ timeline, span }: View): Reading {
+  const days = eachDay(span);
+  const value = total(days.map((day) => rowsOn(timeline, day)));
+  const batches = days.filter((day) => rowsOn(timeline, day) > 0).map((day) => usualVolumes(timeline, day));
+  if (value === 0) {
+    if (!days.some((day) => isMissing(timeline, day))) return { value, rows: value, surprise: 0, exempt: true };
+    const usual = usualVolumes(timeline, span.to);
+    const baseline = days.length === 1 && usual.length > 0 ? median(usual) : undefined;
+    return {
+      value,
+      rows: value,
+      baseline,
+      surprise: Number.POSITIVE_INFINITY,
+      broken: 'No rows arrived, and a batch was due.',
+    };
+  }
+  const missing = days.filter((day) => isMissing(timeline, day));
+  const caution = missing.length > 0 ? `No rows arrived on ${missing.join(', ')}.` : undefined;
+  if (batches.some((usual) => usual.length < 2))
+    return { value, rows: value, surprise: Number.POSITIVE_INFINITY, caution };
+
+  const baseline = total(batches.map((usual) => median(usual)));
+  const spreads = batches.map((usual) => 1.4826 * medianAbsoluteDeviation(usual.map(Math.log)));
+  const spread = Math.hypot(
+    Math.max(total(spreads) / spreads.length, referenceSpread(timeline)),
+    1 / Math.sqrt(baseline),
+  );
+  const surprise = Math.abs(Math.log(value / baseline)) / spread;
+  return {
+    value,
+    rows: value,
+    baseline,
+    surprise,
+    caution,
+    rule: { below: 0.6 * baseline, above: 2 * baseline, evidence: surprise / 4 },
+  };
+}
+
+/** How much batches of one weekday varied in the reference, in logs. Eight recent ones alone often understate it. */
+const referenceSpread = memo((timeline: Timeline): number => {
+  const volumes = referenceVolumes(timeline).filter(([, rows]) => rows > 0);
+  const residuals = Array.from({ length: 7 }, (_, index) =>
+    volumes.flatMap(([day, rows]) => (weekday(day) === index ? Math.log(rows) : [])),
+  )
+    .filter((logs) => logs.length > 2)
+    .flatMap((logs) => logs.map((log) => Math.abs(log - median(logs))));
+  return residuals.length > 0 ? 1.4826 * median(residuals) : 0;
+});
+
+export const rowCount: Check = {
+  id: 'row_count',
+  spans: [1],
+  builtIn: {
+    limit:
+      'No rows when a batch is due; or under 60% or over 200% of the last eight like batches, and 4 standard deviations out',
+    why: 'A missing, partial or doubled batch means that the model acted on the wrong rows, or on none.',
+    action: 'Check the scoring job and its input, then run the batch again. Do not retrain.',
+  },
+  subjects: () => [null],
+  read,
+};

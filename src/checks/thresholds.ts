@@ -1,0 +1,17 @@
+import { CHECKS } from '../config/catalog.js';
+import type { Model, Threshold } from '../config/model.js';
+import { subjectsOf, whyUnused } from '../config/resolve-thresholds.js';
+import { builtInId } from './apply-threshold.js';
+import { ALL_CHECKS } from './registry.js';
+
+/** The user's thresholds, then the built-in ones that still cover something. */
+export function thresholdsOf(model: Model): Threshold[] {
+  const builtIns = ALL_CHECKS.flatMap(({ id, builtIn }): Threshold[] => {
+    const hasSubjects = ['none', 'class'].includes(CHECKS[id].subject) || subjectsOf(model, id).length > 0;
+    const isReplaced = model.thresholds.some((threshold) => threshold.id === builtInId(id));
+    if (!builtIn || !hasSubjects || isReplaced || (id !== 'schema' && whyUnused(model, id))) return [];
+    const { limit, why, action, opensReview = false } = builtIn;
+    return [{ id: builtInId(id), check: id, subject: null, builtIn: limit, why, action, opensReview }];
+  });
+  return [...model.thresholds, ...builtIns];
+}

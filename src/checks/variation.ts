@@ -1,0 +1,154 @@
+import { addDays, type Day, eachDay, spanLength, trailing, weekday } from '../profile/days.js';
+import { type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
+import { addAt, at, total, zeros } from '../stats/arrays.js';
+import { cached, memo } from '../stats/memo.js';
+import { FEWEST_ROWS, type View } from './check.js';
+import type { Baseline } from './timeline.js';
+
+export interface Window {
+  days: [Day, DayProfile][];
+  profile: Profile;
+}
+
+const LENGTHS = [28, 7, 3, 1];
+const WIDENING = 1.5;
+
+/** The length of the reference's windows that a span is compared with. */
+export const comparableLength = ({ span }: View): number =>
+  LENGTHS.find((length) => length <= spanLength(span)) as number;
+
+export const referenceWindows = memo((baseline: Baseline, length: number): Window[] => {
+  if (!baseline.span) return [];
+  const ends = eachDay({ from: addDays(baseline.span.from, length - 1), to: baseline.span.to });
+  return ends
+    .filter((_, index) => (ends.length - 1 - index) % Math.ceil(length / 4) === 0)
+    .map((end) => {
+      const days = eachDay(trailing(end, length)).flatMap((day): Window['days'] => {
+        const profile = baseline.days.get(day);
+        return profile ? [[day, profile]] : [];
+      });
+      return {
+        days,
+        profile: mergeProfiles(
+          baseline.layout,
+          days.map(([, profile]) => profile),
+        ),
+      };
+    })
+    .filter(({ profile }) => profile.rows >= FEWEST_ROWS);
+});
+
+const learned = memo((_baseline: Baseline): Map<string, unknown> => new Map());
+
+/** Computes something about the reference once. The key must name all that it depends on. */
+export function ofReference<T>(baseline: Baseline, key: string, compute: () => T): T {
+  return cached(learned(baseline), key, compute) as T;
+}
+
+/**
+ * A limit that the reference's own windows would have stayed well within. One window in thirty is ignored, so that a
+ * broken day inside the reference does not blind the check.
+ */
+export function widened(view: View, key: string, limit: number, measure: (window: Window) => number): number {
+  const { baseline } = view.track;
+  const length = comparableLength(view);
+  const worst = ofReference(baseline, `worst ${key} ${length}`, () => {
+    const values = referenceWindows(baseline, length).map(measure).filter(Number.isFinite);
+    return values.sort((a, b) => b - a)[Math.floor(values.length / 30)] ?? 0;
+  });
+  return Math.max(limit, WIDENING * worst);
+}
+
+/** A window's distance from what was expected of it, and the variance that sampling alone gives that distance. */
+export interface Residual {
+  difference: number;
+  variance: number;
+}
+
+/** The variance between the reference's windows beyond what sampling explains: the model's everyday wobble. */
+export function wobble(view: View, key: string, residual: (window: Window) => Residual | undefined): number {
+  const { baseline } = view.track;
+  const days = baseline.span ? spanLength(baseline.span) : 0;
+  // With under three separate windows, shorter ones give the safer figure.
+  const length = LENGTHS.find((candidate) => candidate <= comparableLength(view) && 3 * candidate <= days) ?? 1;
+  return ofReference(baseline, `wobble ${key} ${length}`, () => {
+    const residuals = referenceWindows(baseline, length).flatMap((window) => residual(window) ?? []);
+    const separate = days / length;
+    if (residuals.length < 2 || separate < 2) return 0;
+    const mean = (values: number[]): number => total(values) / values.length;
+    const spread = (mean(residuals.map(({ difference }) => difference ** 2)) * separate) / (separate - 1);
+    return Math.max(0, spread - mean(residuals.map(({ variance }) => variance))) * (1 + 1 / separate);
+  });
+}
+
+/** A quantity that each row has, summed over a profile. */
+export type Summed = (profile: Profile) => { sum: number; rows: number };
+
+/** Each weekday's mean in the reference, drawn towards the overall mean by as much as noise explains their spread. */
+function weekdayMeans({ days, whole }: Baseline, summed: Summed): number[] {
+  const overall = summed(whole).sum / summed(whole).rows;
+  const daily = [...days]
+    .map(([day, profile]) => ({ weekday: weekday(day), ...summed(profile) }))
+    .filter(({ rows }) => rows > 0);
+  const [sums, rows] = [zeros(7), zeros(7)];
+  for (const day of daily) {
+    addAt(sums, day.weekday, day.sum);
+    addAt(rows, day.weekday, day.rows);
+  }
+  const means = sums.map((sum, index) => (at(rows, index) > 0 ? sum / at(rows, index) : overall));
+  const present = rows.filter(Boolean).length;
+  const between = total(means.map((mean, index) => at(rows, index) * (mean - overall) ** 2)) / (present - 1);
+  const within =
+    total(daily.map((day) => day.rows * (day.sum / day.rows - at(means, day.weekday)) ** 2)) / (daily.length - present);
+  const kept = between > within ? 1 - within / between : 0;
+  return means.map((mean) => overall + kept * (mean - overall));
+}
+
+export interface MeanChange {
+  value: number;
+  /** The reference's mean for the same weekdays. */
+  expected: number;
+  error: number;
+  /** The distance in standard deviations of sampling, and of sampling and wobble together. */
+  surprise: number;
+  z: number;
+}
+
+/** How the mean of a per-row quantity, whose variance in the reference is `variance`, stands against the reference. */
+export function meanChange(view: View, key: string, summed: Summed, variance: number): MeanChange {
+  const { baseline } = view.track;
+  const means = ofReference(baseline, `weekdays ${key}`, () => weekdayMeans(baseline, summed));
+  const stand = ({ days }: Pick<Window, 'days'>): { value: number; expected: number; rows: number } => {
+    let [sum, expected, rows] = [0, 0, 0];
+    for (const [day, profile] of days) {
+      const part = summed(profile);
+      sum += part.sum;
+      rows += part.rows;
+      expected += part.rows * at(means, weekday(day));
+    }
+    return { value: sum / rows, expected: expected / rows, rows };
+  };
+  const excess = wobble(view, key, (window) => {
+    const { value, expected, rows } = stand(window);
+    return rows > 0 ? { difference: value - expected, variance: variance / rows } : undefined;
+  });
+  const { value, expected, rows } = stand(view);
+  const sampling = Math.max(
+    variance * (1 / rows + 1 / ofReference(baseline, `rows ${key}`, () => summed(baseline.whole).rows)),
+    1e-24,
+  );
+  const distance = Math.abs(value - expected);
+  return {
+    value,
+    expected,
+    error: Math.sqrt(sampling),
+    surprise: distance / Math.sqrt(sampling),
+    z: distance / Math.sqrt(sampling + excess),
+  };
+}
+
+/** The setting for the span's length, from those for 1, 3 and 7 or more days. */
+export function byLength<T>(view: View, settings: [T, T, T]): T {
+  const length = comparableLength(view);
+  return settings[length === 1 ? 0 : length === 3 ? 1 : 2];
+}

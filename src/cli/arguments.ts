@@ -1,0 +1,30 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Day, isDay } from '../profile/days.js';
+
+export function dayArgument(text: string): Day {
+  if (!isDay(text)) throw new InvalidArgumentError('Write a calendar day as YYYY-MM-DD.');
+  return text;
+}
+
+export function numberArgument(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError('Write a number, such as 0.25.');
+  return Number(text);
+}
+
+export interface OutputOptions {
+  json?: boolean;
+  showSql?: boolean;
+}
+
+export function withOutputOptions(command: Command): Command {
+  return command
+    .option('--json', 'print one JSON value')
+    .option('--show-sql', 'print each warehouse query to standard error');
+}
+
+export function withSpanOptions(command: Command): Command {
+  return command
+    .requiredOption('--from <day>', 'the first day', dayArgument)
+    .requiredOption('--to <day>', 'the last day, included', dayArgument);
+}

@@ -1,0 +1,126 @@
+import type { Command } from 'commander';
+import type { Alert, Backtest } from '../checks/findings.js';
+import { type Result, signalKey } from '../checks/result.js';
+import { UserError } from '../config/errors.js';
+import { headlineMetric, type Model, modelNamed } from '../config/model.js';
+import type { Proposal } from '../config/proposal.js';
+import { type Span, wholeWindows } from '../profile/days.js';
+import { numberArgument, type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
+import {
+  counted,
+  decimals,
+  print,
+  printJson,
+  printTable,
+  signalText,
+  spanText,
+  valueText,
+  whereText,
+} from './output.js';
+import { withSession } from './session.js';
+
+function windowRows(model: Model, span: Span, all: Result[]): string[][] {
+  const results = all.filter(({ from, to, segment }) => from === span.from && to === span.to && !segment);
+  const versions = new Set(results.filter(({ check }) => check === 'mean_score').map(({ version }) => version));
+  return [...versions].map((version) => {
+    const of = (check: string): Result[] =>
+      results.filter((result) => result.check === check && result.version === version);
+    const headline = (check: string): string => {
+      const result = of(check).find(({ subject }) => subject === headlineMetric(model));
+      return result?.status === 'pending'
+        ? 'pending'
+        : Math.abs(result?.value ?? 0) < 10
+          ? decimals(result)
+          : valueText(result);
+    };
+    const [psi] = of('psi').sort((a, b) => (b.value ?? -1) - (a.value ?? -1));
+    const rows = (of('mean_score')[0]?.rows ?? 0).toLocaleString('en');
+    const highest = psi?.value == null ? '-' : `${decimals(psi)} ${psi.subject}`;
+    return [
+      `${span.from}${whereText({ version })}`,
+      rows,
+      of('mean_score').map(valueText).join(' '),
+      highest,
+      headline('estimated'),
+      headline('realised'),
+      headline('gap'),
+    ];
+  });
+}
+
+async function printBacktest(model: Model, { span, results, alerts, blocked }: Backtest): Promise<void> {
+  const metric = headlineMetric(model);
+  print(
+    `${model.name}, ${spanText(span)}: ${counted(alerts.length, 'alert')}, ${counted(blocked.length, 'blocked day')}.`,
+    '',
+  );
+  const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, results));
+  if (windows.length === 0) print(`The span holds no whole ${model.window}.`);
+  else
+    await printTable(
+      [`${model.window} from`, 'Rows', 'Mean score', 'Highest PSI', `Estimated ${metric}`, 'Realised', 'Gap'],
+      windows,
+    );
+  if (alerts.length === 0) return;
+  print('');
+  await printTable(
+    ['Alert on', 'Signal', 'Why'],
+    alerts.map((alert) => [alert.date, signalText(alert), alert.reason]),
+  );
+}
+
+async function printComparison({ current, proposed }: { current: Alert[]; proposed: Alert[] }): Promise<void> {
+  print(
+    `The current limit fires ${counted(current.length, 'time')}, and the proposed one ${counted(proposed.length, 'time')}.`,
+  );
+  const name = (alert: Alert): string => `${alert.date} ${signalKey(alert)}`;
+  const all = [...new Map([...current, ...proposed].map((alert) => [name(alert), alert])).values()].sort((a, b) =>
+    a.date.localeCompare(b.date),
+  );
+  const fires = (alerts: Alert[], alert: Alert): string =>
+    alerts.some((other) => name(other) === name(alert)) ? 'fires' : '-';
+  if (all.length === 0) return;
+  print('');
+  await printTable(
+    ['Day', 'Signal', 'Current', 'Proposed'],
+    all.map((alert) => [alert.date, signalText(alert), fires(current, alert), fires(proposed, alert)]),
+  );
+}
+
+type Options = OutputOptions & Span & Partial<Proposal>;
+
+async function backtest(name: string, options: Options): Promise<void> {
+  const { runBacktest, tryThreshold } = await import('../monitor/backtest.js');
+  const { from, to, check, subject, above, below, drop } = options;
+  if (check !== undefined) {
+    const comparison = await withSession(options, (session) =>
+      tryThreshold(
+        session.sources,
+        modelNamed(session.config, name),
+        { from, to },
+        { check, subject, above, below, drop },
+        session,
+      ),
+    );
+    return options.json ? printJson(comparison) : printComparison(comparison);
+  }
+  if ((subject ?? above ?? below ?? drop) !== undefined)
+    throw new UserError('Say which check the proposed limit is for, such as --check psi.');
+  const [model, report] = await withSession(options, async (session) => {
+    const model = modelNamed(session.config, name);
+    return [model, await runBacktest(session.sources, model, { from, to }, session)] as const;
+  });
+  return options.json ? printJson(report) : printBacktest(model, report);
+}
+
+export function registerBacktest(program: Command): void {
+  withOutputOptions(withSpanOptions(program.command('backtest')))
+    .description('replay the checks day by day; posts nothing and changes no incident')
+    .argument('<model>')
+    .option('--check <check>', 'try a limit on this check, beside the current one')
+    .option('--subject <subject>', 'the feature or metric of the proposed limit')
+    .option('--above <limit>', 'the proposed upper limit', numberArgument)
+    .option('--below <limit>', 'the proposed lower limit', numberArgument)
+    .option('--drop <points>', 'the proposed limit, as a distance under the reference', numberArgument)
+    .action(backtest);
+}

@@ -1,0 +1,61 @@
+import { short } from '../checks/numbers.js';
+import type { Result, SignalName } from '../checks/result.js';
+import type { Span } from '../profile/days.js';
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+// Warehouse values could otherwise move the cursor or forge a line.
+const printable = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+
+export function print(...lines: string[]): void {
+  process.stdout.write(`${lines.map(printable).join('\n')}\n`);
+}
+
+const BORDERS = [
+  'top',
+  'top-mid',
+  'top-left',
+  'top-right',
+  'bottom',
+  'bottom-mid',
+  'bottom-left',
+  'bottom-right',
+  'left',
+  'left-mid',
+  'mid',
+  'mid-mid',
+  'right',
+  'right-mid',
+];
+
+export async function printTable(head: string[], rows: string[][]): Promise<void> {
+  const { default: Table } = await import('cli-table3');
+  const chars = { ...Object.fromEntries(BORDERS.map((border) => [border, ''])), middle: '  ' };
+  const table = new Table({ head, chars, style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 } });
+  for (const row of rows) table.push(row.map(printable));
+  print(
+    ...table
+      .toString()
+      .split('\n')
+      .map((line) => line.trimEnd()),
+  );
+}
+
+export const valueText = (result: Pick<Result, 'value'> | undefined): string =>
+  result?.value == null ? '-' : short(result.value);
+
+export const decimals = (result: Pick<Result, 'value'> | undefined): string => result?.value?.toFixed(3) ?? '-';
+
+export const spanText = ({ from, to }: Span): string => (from === to ? from : `${from} to ${to}`);
+
+export function whereText({ version, segment }: Pick<SignalName, 'version' | 'segment'>): string {
+  return `${version ? ` (version ${version})` : ''}${segment ? ` (${segment.column} ${segment.value})` : ''}`;
+}
+
+export const signalText = (signal: SignalName): string =>
+  `${signal.check}${signal.subject === null ? '' : ` ${signal.subject}`}${whereText(signal)}`;
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { inspect } from 'node:util';
+import { Command, CommanderError } from 'commander';
+import { UserError } from '../config/errors.js';
+import { registerBacktest } from './backtest-command.js';
+import { registerGate } from './gate-command.js';
+import { printJson } from './output.js';
+import { registerPsi } from './psi-command.js';
+
+// Exit code 1 means a finding, such as a blocked batch, so no failure may use it.
+const COULD_NOT_RUN = 2;
+
+const COMMANDS = [registerGate, registerPsi, registerBacktest];
+
+export async function runProgram(argv: string[]): Promise<void> {
+  const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const program = new Command('driftwatch').description(description).version(version).exitOverride();
+  for (const register of COMMANDS) register(program);
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_RUN;
+      return;
+    }
+    const message = error instanceof UserError ? error.message : inspect(error);
+    process.stderr.write(`${message}\n`);
+    if (argv.includes('--json')) printJson({ error: message });
+    process.exitCode = COULD_NOT_RUN;
+  }
+}

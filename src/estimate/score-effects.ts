@@ -1,0 +1,47 @@
+import { binMiddles } from '../profile/bins.js';
+import { binsAt, type Layout, outputBins } from '../profile/layout.js';
+import type { Sample } from '../profile/profile.js';
+import { addAt, at, total, zeros } from '../stats/arrays.js';
+import { coarseGroups, groupsOf } from './sample-groups.js';
+
+const PASSES = 5;
+const SHRINKAGE_ROWS = 5;
+
+export function joinSamples(layout: Layout, samples: readonly (Sample | undefined)[]): Sample {
+  const present = samples.filter((sample) => sample !== undefined);
+  const join = <T>(pick: (sample: Sample) => T[]): T[] => ([] as T[]).concat(...present.map(pick));
+  return {
+    bins: layout.sampled.map((_, position) => join((sample) => sample.bins[position] as number[])),
+    predicted: join(({ predicted }) => predicted),
+    outcome: join(({ outcome }) => outcome),
+  };
+}
+
+/** An additive model of one output: for each sampled feature, what each of its coarse groups adds to the mean. */
+export function scoreEffects(layout: Layout, sample: Sample, output: number): { column: number; effects: number[] }[] {
+  const middles = binMiddles(outputBins(layout, output));
+  const scores = (sample.bins[output] as number[]).map((bin) => middles[bin] ?? Number.NaN);
+  const known = scores.filter(Number.isFinite);
+  const mean = total(known) / known.length;
+  const residuals = scores.map((score) => (Number.isNaN(score) ? 0 : score - mean));
+  const features = layout.sampled.slice(layout.outputs).map((column, index) => ({
+    column,
+    groups: groupsOf(layout, sample, layout.outputs + index),
+    effects: zeros(coarseGroups(binsAt(layout, column)).count),
+  }));
+  for (let pass = 0; pass < PASSES; pass++) {
+    for (const { groups, effects } of features) {
+      const [rows, sums] = [zeros(effects.length), zeros(effects.length)];
+      residuals.forEach((residual, row) => {
+        addAt(rows, at(groups, row), 1);
+        addAt(sums, at(groups, row), residual);
+      });
+      const steps = sums.map(
+        (sum, group) => (sum - SHRINKAGE_ROWS * at(effects, group)) / (at(rows, group) + SHRINKAGE_ROWS),
+      );
+      for (let row = 0; row < residuals.length; row++) addAt(residuals, row, -at(steps, at(groups, row)));
+      for (const [group, step] of steps.entries()) addAt(effects, group, step);
+    }
+  }
+  return features.map(({ column, effects }) => ({ column, effects }));
+}

@@ -1,0 +1,69 @@
+import { binMiddles } from '../profile/bins.js';
+import type { NumericBins } from '../profile/layout.js';
+import { NEGATIVE, POSITIVE, type Profile, UNLABELLED } from '../profile/profile.js';
+import { addAt, at, clamp, type Numbers } from '../stats/arrays.js';
+import { memo } from '../stats/memo.js';
+import { nextUp } from '../stats/next-up.js';
+
+/** One output's rows, in occupied groups of rising score. A group is a bin's unflagged rows, or its flagged ones. */
+export interface ScoreTable {
+  bin: number[];
+  flagged: boolean[];
+  positives: number[];
+  negatives: number[];
+}
+
+export const binScores = memo((bins: NumericBins): number[] => binMiddles(bins).map((middle) => clamp(middle, 0, 1)));
+
+export const holdsOneScore = ({ edges }: NumericBins, bin: number): boolean =>
+  bin > 0 && edges[bin] === nextUp(at(edges, bin - 1));
+
+export const tiedBins = memo((bins: NumericBins): boolean[] =>
+  binScores(bins).map((_, bin) => holdsOneScore(bins, bin)),
+);
+
+/** Rows by `cellKey`. */
+export function tally(
+  bins: NumericBins,
+  profiles: readonly Profile[],
+  output: number,
+  weights?: Numbers,
+): Float64Array {
+  const rows = new Float64Array((bins.edges.length + 1) * 6);
+  profiles.forEach((profile, index) => {
+    const cells = profile.cells[output] as number[];
+    const weight = weights ? at(weights, index) : 1;
+    for (let pair = 0; pair < cells.length; pair += 2) addAt(rows, at(cells, pair), weight * at(cells, pair + 1));
+  });
+  return rows;
+}
+
+export interface TableParts {
+  /** A tally whose labels are taken as they are. */
+  labelled?: Float64Array;
+  /** A tally whose labels are replaced by the chance of a positive in each bin. */
+  expected?: { rows: Float64Array; chance: Numbers; labelledOnly?: boolean };
+}
+
+export function scoreTable({ labelled, expected }: TableParts): ScoreTable {
+  const table: ScoreTable = { bin: [], flagged: [], positives: [], negatives: [] };
+  const length = (labelled ?? expected?.rows ?? []).length;
+  for (let key = 0; key < length; key += 3) {
+    const bin = Math.floor(key / 6);
+    let positives = labelled ? at(labelled, key + POSITIVE) : 0;
+    let negatives = labelled ? at(labelled, key + NEGATIVE) : 0;
+    if (expected) {
+      const { rows, chance, labelledOnly } = expected;
+      const count =
+        at(rows, key + POSITIVE) + at(rows, key + NEGATIVE) + (labelledOnly ? 0 : at(rows, key + UNLABELLED));
+      positives += count * at(chance, bin);
+      negatives += count * (1 - at(chance, bin));
+    }
+    if (positives + negatives === 0) continue;
+    table.bin.push(bin);
+    table.flagged.push(key % 6 === 3);
+    table.positives.push(positives);
+    table.negatives.push(negatives);
+  }
+  return table;
+}

@@ -1,0 +1,79 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import type { Alert, Backtest } from '../checks/findings.js';
+import { judgeAlerts, measureSegments, measureSpan } from '../checks/judge.js';
+import type { Result } from '../checks/result.js';
+import type { Timeline } from '../checks/timeline.js';
+import type { Model } from '../config/model.js';
+import { type Proposal, withProposal } from '../config/proposal.js';
+import { advanceSignals, type Signal } from '../incidents/signals.js';
+import { eachDay, type Span, windowOf } from '../profile/days.js';
+import { completeSpan } from './complete-span.js';
+import { loadTimeline } from './load-timeline.js';
+import type { RunOptions, Sources } from './sources.js';
+
+/** The scheduler's rules on a simulated clock. */
+export async function replay(
+  timeline: Timeline,
+  span: Span,
+  { onProgress }: Pick<RunOptions, 'onProgress'>,
+  withResults = true,
+): Promise<Backtest> {
+  const { model } = timeline;
+  const backtest: Backtest = { span, results: [], alerts: [], blocked: [] };
+  const isWindow = ({ from, to }: Span): boolean =>
+    from >= span.from && windowOf(from, model.window).from === from && windowOf(from, model.window).to === to;
+  // Of the trailing spans, most days' results repeat the day before's. Those that were not fine are kept as evidence.
+  const isKept = (result: Result): boolean =>
+    (result.from === result.to && result.from >= span.from) || result.status === 'breach' || result.status === 'watch';
+  const days = eachDay(span);
+  let open: Signal[] = [];
+  for (const [done, day] of days.entries()) {
+    const verdict = judgeAlerts(timeline, day);
+    const changes = advanceSignals(open, verdict);
+    open = changes.open;
+    for (const { breach } of changes.started) {
+      const { check, subject, version, segment, reason = '' } = breach;
+      backtest.alerts.push({ date: day, check, subject, version, segment, reason });
+    }
+    if (verdict.blocked) backtest.blocked.push(day);
+    if (withResults) {
+      const window = windowOf(day, model.window);
+      const mayBeWindow = (result: Result): boolean =>
+        (result.from !== result.to || model.window === 'day') && isWindow(result);
+      for (const result of verdict.results) if (isKept(result) && !mayBeWindow(result)) backtest.results.push(result);
+      if (window.to === day && window.from >= span.from) {
+        const segments = model.segments.flatMap((column) => measureSegments(timeline, window, column));
+        for (const result of [...measureSpan(timeline, window), ...segments]) backtest.results.push(result);
+      }
+    }
+    onProgress?.({ doing: 'Replaying days', done: done + 1, total: days.length });
+    await letOthersRun();
+  }
+  return backtest;
+}
+
+export async function runBacktest(sources: Sources, model: Model, asked: Span, options: RunOptions): Promise<Backtest> {
+  const span = completeSpan(model, asked, options.now);
+  return replay(await loadTimeline(sources, model, span, { ...options, recheck: 'full' }), span, options);
+}
+
+/** When a proposed limit would have fired, beside the one in force. */
+export async function tryThreshold(
+  sources: Sources,
+  model: Model,
+  asked: Span,
+  proposal: Proposal,
+  options: RunOptions,
+): Promise<{ current: Alert[]; proposed: Alert[] }> {
+  const changed = withProposal(model, proposal);
+  const span = completeSpan(model, asked, options.now);
+  const timeline = await loadTimeline(sources, model, span, { ...options, recheck: 'full' });
+  const alertsUnder = async (rules: Model): Promise<Alert[]> => {
+    const tracks = timeline.tracks.map((track) => ({ ...track, model: rules }));
+    const { alerts } = await replay({ ...timeline, model: rules, tracks }, span, options, false);
+    return alerts.filter(
+      ({ check, subject }) => check === proposal.check.toLowerCase() && (proposal.subject ?? subject) === subject,
+    );
+  };
+  return { current: await alertsUnder(model), proposed: await alertsUnder(changed) };
+}

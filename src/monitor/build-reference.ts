@@ -1,0 +1,169 @@
+import { FEWEST_ROWS } from '../checks/check.js';
+import { UserError } from '../config/errors.js';
+import { LIMITS } from '../config/limits.js';
+import type { Model, ReferenceSpec } from '../config/model.js';
+import { taskOf } from '../estimate/tasks.js';
+import { rowsOutside } from '../profile/bins.js';
+import { type Day, eachDay, lastCompleteDay, type Span, spanLength } from '../profile/days.js';
+import { SCORE_RANGE } from '../profile/edges.js';
+import { type Layout, outputBins } from '../profile/layout.js';
+import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
+import { total } from '../stats/arrays.js';
+import { nextUp } from '../stats/next-up.js';
+import type { Inspected } from '../warehouse/inspect.js';
+import { cellsWithRetries, daysCovered, undecidedShare } from '../warehouse/probes.js';
+import type { Totals } from '../warehouse/totals.js';
+import { drawLayout } from './draw-layout.js';
+import { DayReader } from './read-days.js';
+import type { RunOptions, Sources } from './sources.js';
+
+/** The day under which the rows of a reference without times are filed. */
+export const UNDATED: Day = '1970-01-01';
+
+export interface BuiltReference {
+  version: string;
+  span: Span;
+  layout: Layout;
+  days: Map<Day, DayProfile>;
+}
+
+export interface BuildOptions extends RunOptions {
+  matureThrough: Day | undefined;
+  /** Without it, every version that has rows in the period gets a reference. */
+  version?: string;
+}
+
+async function spanOf(model: Model, spec: ReferenceSpec, source: Inspected, now: Date): Promise<Span> {
+  if (spec.span && !source.time)
+    throw new UserError(
+      `The reference of ${model.name} has no column "${model.predictions.time}". Remove its from and to.`,
+    );
+  const span = spec.span ?? (await daysCovered(source)) ?? { from: UNDATED, to: UNDATED };
+  if (spec.span && span.to > lastCompleteDay(now, model)) {
+    throw new UserError(
+      `The reference of ${model.name} ends on ${span.to}, which is not complete yet. End it earlier.`,
+    );
+  }
+  if (spanLength(span) > LIMITS.spanDays) {
+    throw new UserError(
+      `The reference of ${model.name} covers more than the limit of ${LIMITS.spanDays} days. Narrow it with from and to.`,
+    );
+  }
+  return span;
+}
+
+/** A reference that was misread would make every later result wrong, so it is refused before it is frozen. */
+export function refuseMisread(model: Model, layout: Layout, whole: Profile): void {
+  const { invalid = 0, labelled = 0 } = whole.outcomes ?? {};
+  if (invalid > labelled) {
+    const fix =
+      model.task === 'binary'
+        ? 'Set labels.positive to the value that means yes.'
+        : 'Check labels.label and the classes under "score".';
+    throw new UserError(
+      `Most labels in the reference of ${model.name} are not among its classes, or contradict each other. ${fix}`,
+    );
+  }
+  model.predictions.outputs.forEach(({ column }, output) => {
+    const { counts } = columnAt(whole, output);
+    if (total(counts) === 0)
+      throw new UserError(`Column "${column}" holds no numbers in the reference of ${model.name}.`);
+    const outside = taskOf(model).probabilities
+      ? rowsOutside(outputBins(layout, output), counts, SCORE_RANGE[0], nextUp(SCORE_RANGE[1]))
+      : 0;
+    if (outside > 0.01 * total(counts)) {
+      throw new UserError(
+        `Column "${column}" is not between 0 and 1 in the reference of ${model.name}. Give the probability, converted with "sql" if need be.`,
+      );
+    }
+  });
+}
+
+async function buildOne(
+  reader: DayReader,
+  span: Span,
+  version: string,
+  totals: Map<Day, Totals>,
+  options: BuildOptions,
+): Promise<BuiltReference> {
+  const source = await reader.source();
+  const { model } = source;
+  const whole = { span, version, columns: reader.columns(true) };
+  const selection = { ...whole, dropRetries: (await cellsWithRetries(source, whole)).size > 0 };
+  if ((await undecidedShare(source, selection)) > 0.5) {
+    const fix =
+      model.task === 'binary'
+        ? 'Use 0 and 1, true and false, or yes and no, or set labels.positive.'
+        : 'Use the class names under "score".';
+    throw new UserError(
+      `Column "${model.predictions.decision}" mostly holds values that are not classes of ${model.name}. ${fix}`,
+    );
+  }
+  const progress = (done: number): void =>
+    options.onProgress?.({ doing: 'Building the reference', done, total: totals.size });
+  progress(0);
+  const layout = await drawLayout(
+    source,
+    selection,
+    eachDay(span).map((day) => totals.get(day)?.rows ?? 0),
+  );
+  const days = new Map<Day, DayProfile>();
+  await reader.scan(
+    layout,
+    version,
+    totals,
+    () => true,
+    async (profiles) => {
+      for (const [day, profile] of profiles) days.set(day, profile);
+      progress(days.size);
+    },
+  );
+  refuseMisread(model, layout, mergeProfiles(layout, [...days.values()]));
+  return { version, span, layout, days };
+}
+
+/** Reads a reference from the warehouse. Nothing is stored. */
+export async function buildReferences(
+  { warehouses }: Sources,
+  model: Model,
+  spec: ReferenceSpec,
+  options: BuildOptions,
+): Promise<BuiltReference[]> {
+  const reader = new DayReader(warehouses, model, options.matureThrough, spec.source);
+  const source = await reader.source();
+  if (source.lost.size > 0) throw new UserError([...new Set(source.lost.values())].join('\n'));
+  if (model.predictions.version && !source.version && options.version === undefined) {
+    throw new UserError(
+      `The reference of ${model.name} has no column "${model.predictions.version}". Add it, or give each version its own under "references".`,
+    );
+  }
+  const span = await spanOf(model, spec, source, options.now);
+  const byVersion = new Map<string, Map<Day, Totals>>();
+  for (const [day, versions] of await reader.totals(eachDay(span), { withFeatures: true, rowsPerDay: 10_000 })) {
+    for (const [found, totals] of versions) {
+      const version = source.version ? found : (options.version ?? '');
+      byVersion.set(version, (byVersion.get(version) ?? new Map()).set(day, totals));
+    }
+  }
+  const usable = [...byVersion].filter(
+    ([version, days]) =>
+      (options.version ?? version) === version && total([...days.values()].map(({ rows }) => rows)) >= FEWEST_ROWS,
+  );
+  if (usable.length === 0) {
+    const [covered, of] = [await daysCovered(source), options.version ? ` of version ${options.version}` : ''];
+    const period = spec.span ? ` from ${span.from} to ${span.to}` : '';
+    const hint = covered ? `The source has rows from ${covered.from} to ${covered.to}.` : 'Give it a source with more.';
+    throw new UserError(`The reference of ${model.name} has fewer than ${FEWEST_ROWS} rows${of}${period}. ${hint}`);
+  }
+  refuseManyVersions(model, usable.length);
+  const built: BuiltReference[] = [];
+  for (const [version, totals] of usable) built.push(await buildOne(reader, span, version, totals, options));
+  return built;
+}
+
+export function refuseManyVersions(model: Model, versions: number): void {
+  if (versions <= LIMITS.versions) return;
+  throw new UserError(
+    `Column "${model.predictions.version}" has ${versions} values at once, and the limit is ${LIMITS.versions} versions. Is it the right column?`,
+  );
+}

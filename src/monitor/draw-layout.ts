@@ -1,0 +1,83 @@
+import { topFeatures } from '../checks/top-features.js';
+import { LIMITS } from '../config/limits.js';
+import { rankFeatures } from '../estimate/rank-features.js';
+import { taskOf } from '../estimate/tasks.js';
+import { probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
+import type { Bins, Layout, NumericBins } from '../profile/layout.js';
+import { sampleSql } from '../warehouse/count-sql.js';
+import type { Inspected } from '../warehouse/inspect.js';
+import { columnRoles, rowsSql, type Selection } from '../warehouse/rows.js';
+import { readSample } from '../warehouse/scan.js';
+import { surveyCategories, surveyNumbers, surveySegments } from '../warehouse/survey.js';
+import { digestOf } from './shape.js';
+import { allFinished } from './sources.js';
+
+const RANKING_ROWS = 8000;
+const MOST_SAMPLED_FEATURES = 16;
+
+/** Quantiles are values that some row has. Those of a sensitive feature are kept to two digits. */
+function blurred({ edges, psiEdges, usual }: NumericBins, declared: number[]): NumericBins {
+  const blur = (edge: number): number =>
+    declared.some((end) => Math.abs(end - edge) <= Math.abs(end) * 1e-15) ? edge : Number(edge.toPrecision(2));
+  const all = (values: number[]): number[] => [...new Set(values.map(blur))].sort((a, b) => a - b);
+  return { type: 'numeric', edges: all(edges), psiEdges: all(psiEdges), usual: [blur(usual[0]), blur(usual[1])] };
+}
+
+async function surveyBins(source: Inspected, selection: Selection, salt: string): Promise<Layout['columns']> {
+  const { model } = source;
+  const roles = columnRoles(model);
+  const featureAt = (index: number): (typeof model.features)[number] | undefined =>
+    model.features.find(({ name }) => name === roles[index]?.name);
+  const score = taskOf(model).probabilities
+    ? { range: SCORE_RANGE, extra: [...probabilityEdges(), model.predictions.cutoff] }
+    : {};
+  const having = (numeric: boolean): Selection => ({
+    ...selection,
+    columns: selection.columns.filter((index) => roles[index]?.numeric === numeric),
+  });
+  const numbers = surveyNumbers(source, having(true), (index) =>
+    featureAt(index) ? { range: featureAt(index)?.range } : score,
+  );
+  const categories = surveyCategories(source, having(false), salt);
+  await allFinished<unknown>([numbers, categories]);
+  const [numberBins, levels] = [await numbers, await categories];
+  return roles.map(({ name, sensitive }, index): { name: string; bins: Bins } => {
+    const bins = numberBins.get(index);
+    if (!bins) return { name, bins: { type: 'categorical', levels: levels.get(index) ?? [] } };
+    return { name, bins: sensitive ? blurred(bins, featureAt(index)?.range ?? []) : bins };
+  });
+}
+
+/** Chooses the bins, the order of features and the sampled columns from the reference's rows. `dayRows` is by day. */
+export async function drawLayout(source: Inspected, selection: Selection, dayRows: number[]): Promise<Layout> {
+  const { model } = source;
+  const salt = digestOf([model.name, selection.span]);
+  const columns = await surveyBins(source, selection, salt);
+  const segments = (await surveySegments(source, selection)).map((values, index) => ({
+    column: model.segments[index] as string,
+    values,
+  }));
+  const draft: Layout = {
+    salt,
+    columns,
+    outputs: model.predictions.outputs.length,
+    probabilities: taskOf(model).probabilities,
+    ranking: [],
+    sampled: selection.columns,
+    segments,
+  };
+
+  const most = Math.min(LIMITS.sampleRowsPerDay, Math.ceil(RANKING_ROWS / dayRows.filter(Boolean).length));
+  const query = sampleSql(source, draft, { columns: selection.columns, labels: false, rows: dayRows, most });
+  const drawn = await source.engine.query(`${rowsSql(source, selection)} ${query}`);
+  const ranking = rankFeatures(
+    draft,
+    readSample(draft, selection.columns, drawn.map(([, , payload]) => payload).join()),
+  );
+  const leading = topFeatures(model, ranking).slice(0, MOST_SAMPLED_FEATURES);
+  const sampled = [
+    ...selection.columns.slice(0, draft.outputs),
+    ...leading.map((feature) => columns.findIndex(({ name }) => name === feature)),
+  ];
+  return { ...draft, ranking, sampled };
+}

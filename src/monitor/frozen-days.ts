@@ -1,0 +1,62 @@
+import type { Model, Source } from '../config/model.js';
+import type { Day } from '../profile/days.js';
+import type { Layout } from '../profile/layout.js';
+import { type DayProfile, mergeProfiles } from '../profile/profile.js';
+import { type DayStamp, loadProfiles, type Shelf, saveProfiles } from '../store/profiles.js';
+import type { Reference } from '../store/references.js';
+import type { Totals } from '../warehouse/totals.js';
+import { refuseMisread } from './build-reference.js';
+import { DayReader, withOutcomes } from './read-days.js';
+import type { Sources } from './sources.js';
+
+export const frozenShelf = ({ id, version }: Reference): Shelf => ({ referenceId: id, version, frozen: true });
+export const frozenStamp = ({ outcomes }: DayProfile): DayStamp => ({
+  rows: 'frozen',
+  labels: outcomes ? 'frozen' : null,
+});
+
+export interface FrozenOptions {
+  details: boolean;
+  matureThrough: Day | undefined;
+  ownSource?: Source;
+}
+
+/** A reference's days. Their counts never change, but labels that were not mature when it was frozen are added once. */
+export async function frozenDays(
+  { store, warehouses }: Sources,
+  model: Model,
+  reference: Reference,
+  layout: Layout,
+  options: FrozenOptions,
+): Promise<Map<Day, DayProfile>> {
+  const days = await loadProfiles(store, frozenShelf(reference), reference, options.details);
+  const reader = new DayReader(warehouses, model, options.matureThrough, options.ownSource);
+  const owed = [...days].flatMap(([day, { outcomes }]) => (reader.isMature(day) && !outcomes ? day : []));
+  if (owed.length === 0) return days;
+
+  const versioned = (await reader.source()).version !== undefined;
+  const totals = new Map<Day, Totals>();
+  for (const [day, versions] of await reader.totals(owed, {
+    withFeatures: false,
+    rowsPerDay: reference.rows / days.size,
+  })) {
+    for (const [version, ofDay] of versions) if (!versioned || version === reference.version) totals.set(day, ofDay);
+  }
+  await reader.scan(
+    layout,
+    reference.version,
+    totals,
+    () => false,
+    async (profiles) => {
+      for (const [day, labelled] of profiles) days.set(day, withOutcomes(days.get(day) as DayProfile, labelled));
+    },
+  );
+  refuseMisread(model, layout, mergeProfiles(layout, [...days.values()]));
+  const filled = [...days].filter(([day]) => totals.has(day));
+  await saveProfiles(
+    store,
+    frozenShelf(reference),
+    filled.map(([day, profile]) => ({ day, profile, stamp: frozenStamp(profile) })),
+  );
+  return days;
+}

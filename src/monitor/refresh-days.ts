@@ -1,0 +1,22 @@
+import type { Model } from '../config/model.js';
+import type { Day } from '../profile/days.js';
+import type { DayStamp } from '../store/profiles.js';
+import { syncDays } from './live-days.js';
+import { referencesInForce } from './references.js';
+import { matureThrough } from './shape.js';
+import type { RunOptions, Sources } from './sources.js';
+
+export type { DayStamp };
+
+/** The scheduler's look at some days: scans those that are new or changed, and returns each one's stamp. */
+export async function refreshDays(
+  sources: Sources,
+  model: Model,
+  days: Day[],
+  options: RunOptions & { recheck: 'quick' | 'full' },
+): Promise<Map<Day, DayStamp>> {
+  const reading = { ...options, matureThrough: matureThrough(model, options.now) };
+  const references = await referencesInForce(sources, model, { ...reading, adopt: true });
+  const summaries = await syncDays(sources, model, references, days, { ...reading, recheck: () => options.recheck });
+  return new Map([...summaries].flatMap(([day, { stamp }]) => (days.includes(day) ? [[day, stamp]] : [])));
+}
