@@ -1,0 +1,46 @@
+import type { Result } from '../checks/result.js';
+import { CHECKS } from '../config/catalog.js';
+import type { Threshold } from '../config/model.js';
+import type { Mute } from './mutes.js';
+import type { Signal } from './signals.js';
+
+/** An open signal, with the version of the threshold that judged it. */
+export interface Finding extends Signal {
+  threshold?: Threshold & { version: number };
+  mute?: Mute;
+}
+
+const MUCH_WORSE = 2;
+
+/** At least 1, since a breach is at or past its limit. */
+export const severityOf = ({ severity }: Result): number => Math.max(1, severity ?? 1);
+
+/** Twice as far from the reference as it was. */
+export const isMuchWorse = (severity: number, before: number): boolean => severity >= MUCH_WORSE * before;
+
+/** The latest batch is broken by this finding. An earlier broken batch blocks nothing once a sound one has followed. */
+export const isBlocking = ({ latest }: Signal): boolean => latest.status === 'breach' && latest.blocks === true;
+
+/** Broken data that no approver has marked as expected. */
+export const isBlocked = (findings: Finding[]): boolean =>
+  findings.some((finding) => isBlocking(finding) && finding.mute?.kind !== 'expected');
+
+export const isUsersOwn = ({ threshold }: Finding): boolean => threshold !== undefined && !threshold.builtIn;
+
+export const hasKey = (findings: Signal[], key: string): boolean => findings.some((finding) => finding.key === key);
+
+/** The order of reading: what is not muted, broken data, the user's own thresholds, the deepest layer, the worst. */
+export function byImportance(findings: Finding[]): Finding[] {
+  const rank = (finding: Finding): number[] => [
+    Number(!finding.mute),
+    Number(isBlocking(finding)),
+    Number(isUsersOwn(finding)),
+    Number(finding.latest.status === 'breach'),
+    CHECKS[finding.breach.check].layer,
+    severityOf(finding.breach),
+  ];
+  return findings.toSorted((a, b) => {
+    const other = rank(a);
+    return rank(b).reduce((order, value, index) => order || value - (other[index] as number), 0);
+  });
+}

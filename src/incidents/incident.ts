@@ -1,0 +1,98 @@
+import type { Diagnosis } from '../checks/findings.js';
+import { CHECKS } from '../config/catalog.js';
+import type { Model } from '../config/model.js';
+import { DAY_MS } from '../profile/days.js';
+import { byImportance, type Finding, hasKey, isBlocking } from './findings.js';
+
+/** What is wrong with a model at one moment. */
+export interface Trouble {
+  findings: Finding[];
+  diagnosis?: Diagnosis;
+  /** Why its checks cannot run. */
+  failure?: string;
+}
+
+export interface Incident extends Trouble {
+  model: string;
+  number: number;
+  owner: string;
+  channel: string;
+  /** The key of the thread's first message. Incidents with one cause share it. */
+  thread: string;
+  openedAt: string;
+  closedAt?: string;
+  /** The findings that have ended. */
+  past: Finding[];
+  causes: string[];
+  acknowledgedBy?: string;
+  reminded?: true;
+}
+
+const REMIND_AFTER_MS = DAY_MS;
+
+export const needsAttention = ({ findings, failure }: Trouble): boolean =>
+  failure !== undefined || findings.some(({ mute }) => !mute);
+
+/**
+ * Names that two models share when one fault upstream hits both: the same error, the same feature broken in the same
+ * way on the same day, or the same table without its batch.
+ */
+export function causesOf(model: Model, { findings, failure }: Trouble): string[] {
+  const { source } = model.predictions;
+  const table =
+    source.kind === 'file' ? source.file : [source.warehouse.name, source.kind === 'sql' ? source.sql : source.table];
+  const broken = findings.filter(({ breach }) => CHECKS[breach.check].layer === 1);
+  const causes = broken.map(({ since, breach: { check, subject } }) => {
+    const isFeature = model.features.some(({ name }) => name === subject);
+    return JSON.stringify([since, check, subject, isFeature ? null : table]);
+  });
+  return failure === undefined ? causes : [...causes, failure];
+}
+
+/** Joins the thread of an open incident with the same cause, if the channel has one. */
+export function openIncident(model: Model, number: number, trouble: Trouble, others: Incident[], now: Date): Incident {
+  const causes = causesOf(model, trouble);
+  const sibling = others.find(
+    (other) => other.channel === model.channel && other.causes.some((cause) => causes.includes(cause)),
+  );
+  return {
+    model: model.name,
+    number,
+    owner: model.owner,
+    channel: model.channel,
+    thread: sibling?.thread ?? threadKey(model, number),
+    openedAt: now.toISOString(),
+    findings: [],
+    past: [],
+    causes,
+  };
+}
+
+const threadKey = ({ name, channel }: Model, number: number): string => `incident/${channel}/${name}/${number}`;
+
+/** `passed` are findings that came and went since the last look. */
+export function advanceIncident(
+  before: Incident,
+  model: Model,
+  trouble: Trouble,
+  passed: Finding[],
+  now: Date,
+): Incident {
+  const ended = [...before.findings, ...passed, ...before.past].filter(({ key }) => !hasKey(trouble.findings, key));
+  const over = trouble.findings.length === 0 && trouble.failure === undefined;
+  const overdue = now.getTime() - Date.parse(before.openedAt) >= REMIND_AFTER_MS;
+  return {
+    ...before,
+    owner: model.owner,
+    channel: model.channel,
+    thread: before.channel === model.channel ? before.thread : threadKey(model, before.number),
+    findings: byImportance(trouble.findings),
+    diagnosis: trouble.diagnosis ?? before.diagnosis,
+    failure: trouble.failure,
+    past: ended.filter(({ key }, index) => !hasKey(ended.slice(0, index), key)),
+    closedAt: over ? now.toISOString() : undefined,
+    reminded: before.reminded ?? ((overdue && !before.acknowledgedBy && needsAttention(trouble)) || undefined),
+  };
+}
+
+export const hasBrokenData = ({ findings }: Trouble): boolean => findings.some(isBlocking);

@@ -1,0 +1,67 @@
+import type { Day } from '../profile/days.js';
+import { type Finding, hasKey, isBlocking } from './findings.js';
+import { hasBrokenData, type Incident } from './incident.js';
+
+/** What an incident's thread has yet to be told. */
+export interface News {
+  model: string;
+  owner: string;
+  started: Finding[];
+  worsened: Finding[];
+  woken: Finding[];
+  recovered: Finding[];
+  /** Came and went between two looks. */
+  passed: Finding[];
+  revised: Day[];
+  unblocked: boolean;
+  failure?: string;
+  resumed: boolean;
+  closed: boolean;
+}
+
+export function newsOf(
+  before: Incident,
+  after: Incident,
+  seen: Pick<News, 'worsened' | 'woken' | 'passed' | 'revised'>,
+): News {
+  const isNew = (finding: Finding): boolean => {
+    const known = before.findings.find(({ key }) => key === finding.key);
+    return !known || (isBlocking(finding) && !isBlocking(known));
+  };
+  return {
+    ...seen,
+    model: after.model,
+    owner: after.owner,
+    started: after.findings.filter((finding) => isNew(finding) && !finding.mute),
+    recovered: before.findings.filter(({ key }) => !hasKey(after.findings, key)),
+    unblocked: hasBrokenData(before) && !hasBrokenData(after),
+    failure: before.failure === undefined ? after.failure : undefined,
+    resumed: before.failure !== undefined && after.failure === undefined,
+    closed: after.closedAt !== undefined,
+  };
+}
+
+export function isWorthTelling(news: News): boolean {
+  const { started, worsened, woken, recovered, passed, revised, unblocked, failure, resumed, closed } = news;
+  const lists = [started, worsened, woken, recovered, passed, revised];
+  return lists.some((list) => list.length > 0) || failure !== undefined || unblocked || resumed || closed;
+}
+
+/** One model's untold news and its newer news as one, without what the newer has overtaken. */
+export function mergeNews(older: News, newer: News): News {
+  const mentioned = [...newer.started, ...newer.worsened, ...newer.woken, ...newer.recovered, ...newer.passed];
+  const still = (findings: Finding[]): Finding[] => findings.filter(({ key }) => !hasKey(mentioned, key));
+  const cameAndWent = newer.recovered.filter(({ key }) => hasKey(older.started, key));
+  return {
+    ...newer,
+    started: [...still(older.started), ...newer.started],
+    worsened: [...still(older.worsened), ...newer.worsened],
+    woken: [...still(older.woken), ...newer.woken],
+    recovered: [...still(older.recovered), ...newer.recovered.filter(({ key }) => !hasKey(cameAndWent, key))],
+    passed: [...still(older.passed), ...cameAndWent, ...newer.passed],
+    revised: [...new Set([...older.revised, ...newer.revised])].sort(),
+    unblocked: newer.unblocked || (older.unblocked && !newer.started.some(isBlocking)),
+    failure: newer.resumed ? undefined : (newer.failure ?? older.failure),
+    resumed: newer.resumed || (older.resumed && newer.failure === undefined),
+  };
+}

@@ -1,0 +1,93 @@
+import { type Result, signalKey, type Verdict } from '../checks/result.js';
+import { CHECKS } from '../config/catalog.js';
+import { headlineMetric, type Model } from '../config/model.js';
+import { spanLength } from '../profile/days.js';
+import { isBlocked } from './findings.js';
+import type { Trouble } from './incident.js';
+
+/** Worst first. */
+export const HEALTHS = ['blocked', 'failing', 'breach', 'unjudged', 'muted', 'watch', 'ok'] as const;
+export type Health = (typeof HEALTHS)[number];
+
+export const MEASURES = ['psi', 'mean_score', 'estimated', 'realised', 'gap', 'label_coverage'] as const;
+export type Measure = (typeof MEASURES)[number];
+
+/** What digests, reviews and commands show of a model, kept so that they need no warehouse. */
+export interface Standing {
+  latest: Partial<Record<Measure, Result>>;
+  /** One result for each of the last few windows, oldest first. */
+  trends: Partial<Record<Measure, Result[]>>;
+  /** Layers 4 and 5 on the latest window that has each metric. */
+  performance: Result[];
+  watching: Result[];
+  /** Why nothing past data quality could be judged on the last day, if so. */
+  unjudged?: string;
+  /** Why a check failed on the last day, if one did. */
+  error?: string;
+}
+
+export const NO_STANDING: Standing = { latest: {}, trends: {}, performance: [], watching: [] };
+
+const TREND_WINDOWS = 12;
+const WATCHES_KEPT = 3;
+const PREFERRED_DAYS = 7;
+
+/** The one result that stands for a measure: nearest a week long, of the busiest version, and for PSI the highest. */
+function representative(model: Model, measure: Measure, results: Result[]): Result | undefined {
+  const ofMetric = CHECKS[measure].subject === 'metric';
+  const candidates = results.filter(
+    ({ check, subject, segment, status }) =>
+      check === measure && !segment && status !== 'pending' && (!ofMetric || subject === headlineMetric(model)),
+  );
+  const offWeek = (result: Result): number => Math.abs(Math.log(spanLength(result) / PREFERRED_DAYS));
+  const order = (a: Result, b: Result): number =>
+    Number(b.value !== null) - Number(a.value !== null) ||
+    Number(b.limit !== undefined) - Number(a.limit !== undefined) ||
+    offWeek(a) - offWeek(b) ||
+    (measure === 'psi' ? (b.value ?? 0) - (a.value ?? 0) : b.rows - a.rows);
+  return candidates.sort(order)[0];
+}
+
+function latestPerformance(before: Result[], windows: Result[]): Result[] {
+  const fresh = windows.filter(({ check, segment, value }) => CHECKS[check].layer >= 4 && !segment && value !== null);
+  const superseded = (old: Result): boolean => fresh.some(({ check, to }) => check === old.check && to >= old.to);
+  return [...before.filter((old) => !superseded(old)), ...fresh];
+}
+
+export function advanceStanding(before: Standing, model: Model, { results, windows, blocked }: Verdict): Standing {
+  const [latest, trends] = [{ ...before.latest }, { ...before.trends }];
+  for (const measure of MEASURES) {
+    const point = representative(model, measure, windows);
+    latest[measure] = representative(model, measure, results) ?? point ?? latest[measure];
+    const earlier = (trends[measure] ?? []).filter(({ to }) => !point || to < point.to);
+    trends[measure] = (point ? [...earlier, point] : earlier).slice(-TREND_WINDOWS);
+  }
+  const watches = results.filter(({ status, limit }) => status === 'watch' && limit);
+  const worstLast = watches.sort((a, b) => (a.severity ?? 0) - (b.severity ?? 0));
+  const distinct = [...new Map(worstLast.map((result) => [signalKey(result), result])).values()];
+  const pastQuality = results.filter(({ check }) => CHECKS[check].layer > 1);
+  const judged = pastQuality.some(({ status }) => ['ok', 'watch', 'breach'].includes(status));
+  // Between the batches of a weekly or monthly model there is nothing to judge, and the last batch stands.
+  const resting = !judged && model.cadence !== 'daily' && pastQuality.every(({ rows }) => rows === 0);
+  const unjudged = judged ? undefined : (pastQuality.find(({ reason }) => reason)?.reason ?? '');
+  return {
+    latest: resting ? before.latest : latest,
+    trends,
+    performance: latestPerformance(before.performance, windows),
+    watching: resting
+      ? before.watching
+      : distinct.sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0)).slice(0, WATCHES_KEPT),
+    unjudged: resting && before.latest.mean_score ? before.unjudged : unjudged,
+    error: blocked ? undefined : results.find(({ status }) => status === 'error')?.reason,
+  };
+}
+
+/** A model that has not been judged is never `ok`. */
+export function healthOf({ findings, failure }: Trouble, standing: Standing | undefined): Health {
+  if (isBlocked(findings)) return 'blocked';
+  if (failure !== undefined) return 'failing';
+  if (findings.some(({ mute }) => !mute)) return 'breach';
+  if (!standing || standing.unjudged !== undefined) return 'unjudged';
+  if (findings.length > 0) return 'muted';
+  return standing.watching.length > 0 ? 'watch' : 'ok';
+}

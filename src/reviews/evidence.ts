@@ -1,0 +1,41 @@
+import type { Diagnosis } from '../checks/findings.js';
+import type { Result } from '../checks/result.js';
+import { type Finding, isMuchWorse, severityOf } from '../incidents/findings.js';
+import type { Day } from '../profile/days.js';
+
+/** What the approver is shown. It is frozen: it is replaced whole, and only when it has materially changed. */
+export interface Evidence {
+  day: Day;
+  findings: Finding[];
+  /** The headline measures, with their intervals, and label coverage. */
+  measures: Result[];
+  diagnosis?: Diagnosis;
+  referenceChoice: number;
+}
+
+/** The findings whose threshold asks for a review. */
+export const triggersOf = ({ findings }: Evidence): Finding[] =>
+  findings.filter(({ threshold }) => threshold?.opensReview);
+
+/** Whether a finding says more than `evidence` did: it is a new breach, or much worse. */
+function addsTo(evidence: Evidence, finding: Finding): boolean {
+  const known = triggersOf(evidence).find(({ key }) => key === finding.key);
+  return !known || finding.since > evidence.day || isMuchWorse(severityOf(finding.breach), severityOf(known.breach));
+}
+
+/** The same evidence never reopens a review that was decided or left to expire. */
+export function warrantsReview(current: Evidence, lastReviewed: Evidence | undefined): boolean {
+  return triggersOf(current).some((finding) => !finding.mute && (!lastReviewed || addsTo(lastReviewed, finding)));
+}
+
+export function hasMateriallyChanged(frozen: Evidence, current: Evidence): boolean {
+  const basis = (evidence: Evidence): string => {
+    const limits = triggersOf(evidence).map(({ key, threshold }) => `${key} ${threshold?.version}`);
+    return JSON.stringify([evidence.referenceChoice, limits.sort()]);
+  };
+  return (
+    basis(frozen) !== basis(current) ||
+    triggersOf(current).some((finding) => addsTo(frozen, finding)) ||
+    triggersOf(frozen).some((finding) => addsTo(current, finding))
+  );
+}
