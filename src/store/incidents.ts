@@ -1,0 +1,26 @@
+import type { Incident } from '../incidents/incident.js';
+import type { Sql } from './store.js';
+
+async function incidentsWhere(sql: Sql, condition: string, value: unknown): Promise<Incident[]> {
+  const rows = await sql.query<{ body: Incident }>(`select body from incidents where ${condition}`, [value]);
+  return rows.map(({ body }) => body);
+}
+
+export async function latestIncident(sql: Sql, model: string): Promise<Incident | undefined> {
+  return (await incidentsWhere(sql, 'model = $1 order by number desc limit 1', model))[0];
+}
+
+export const openIncidents = (sql: Sql, models: string[]): Promise<Incident[]> =>
+  incidentsWhere(sql, 'open and model = any($1) order by model', models);
+
+export const incidentsInThread = (sql: Sql, thread: string): Promise<Incident[]> =>
+  incidentsWhere(sql, 'thread = $1 order by model, number', thread);
+
+export async function saveIncident(sql: Sql, incident: Incident): Promise<void> {
+  const { model, number, channel, thread, closedAt } = incident;
+  await sql.query(
+    `insert into incidents values ($1, $2, $3, $4, $5, $6)
+     on conflict (model, number) do update set channel = $3, thread = $4, open = $5, body = $6`,
+    [model, number, channel, thread, !closedAt, JSON.stringify(incident)],
+  );
+}

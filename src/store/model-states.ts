@@ -1,0 +1,82 @@
+import type { Diagnosis } from '../checks/findings.js';
+import type { Finding } from '../incidents/findings.js';
+import type { Mute } from '../incidents/mutes.js';
+import type { Standing } from '../incidents/standing.js';
+import type { Day } from '../profile/days.js';
+import type { Sql } from './store.js';
+
+/** How far a model has been judged, and what was found. */
+export interface Progress {
+  /** No day before this is judged again: it precedes the history, or the reference now in force. */
+  floor: Day;
+  through: Day;
+  /** What recent days looked like when they were judged. */
+  stamps: Record<Day, { rows: string; labels: string | null }>;
+  /** Recent days whose batch is broken, which are watched for a repair. */
+  blockedDays: Day[];
+  /** The id of the latest threshold version that was in force. */
+  thresholdsThrough: number;
+  findings: Finding[];
+  diagnosis?: Diagnosis;
+  standing: Standing;
+}
+
+export interface Failure {
+  since: string;
+  attempts: number;
+  message: string;
+  /** Retrying did not help, so it is an incident. */
+  lasting: boolean;
+}
+
+export interface ModelState {
+  /** Counts completed runs, so that a run can tell whether another overtook it. */
+  runs: number;
+  checkedAt: string;
+  retryAt?: string;
+  /** The id of the latest reference choice that has been recorded and judged against. */
+  referenceChoice: number;
+  progress?: Progress;
+  failure?: Failure;
+  mutes: Mute[];
+}
+
+export interface LastCheck {
+  model: string;
+  checkedAt: Date;
+  /** Set while the model's checks are failing. */
+  retryAt: Date | null;
+  newReference: boolean;
+}
+
+export async function readStates(sql: Sql, models: string[]): Promise<Map<string, ModelState>> {
+  const rows = await sql.query<{ model: string; state: ModelState }>(
+    'select model, state from model_states where model = any($1)',
+    [models],
+  );
+  return new Map(rows.map(({ model, state }) => [model, state]));
+}
+
+export async function readState(sql: Sql, model: string): Promise<ModelState | undefined> {
+  return (await readStates(sql, [model])).get(model);
+}
+
+export async function saveState(sql: Sql, model: string, state: ModelState): Promise<void> {
+  await sql.query(
+    `insert into model_states values ($1, $2, $3, $4, $5)
+     on conflict (model) do update set checked_at = $2, retry_at = $3, reference_choice = $4, state = $5`,
+    [model, state.checkedAt, state.retryAt ?? null, state.referenceChoice, JSON.stringify(state)],
+  );
+}
+
+/** Light enough to ask every few seconds. */
+export async function lastChecks(sql: Sql, models: string[]): Promise<Map<string, LastCheck>> {
+  const rows = await sql.query<LastCheck>(
+    `select s.model, s.checked_at as "checkedAt", s.retry_at as "retryAt",
+       exists (select from reference_choices c join reference_versions v on v.id = c.reference_id
+               where v.model = s.model and c.id > s.reference_choice) as "newReference"
+     from model_states s where s.model = any($1)`,
+    [models],
+  );
+  return new Map(rows.map((row) => [row.model, row]));
+}

@@ -1,0 +1,74 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Result, Verdict } from '../checks/result.js';
+import type { Signal } from '../incidents/signals.js';
+import type { Day, Span } from '../profile/days.js';
+import type { Sql } from './store.js';
+
+/** A verdict without the routine `ok` results, and the signals that were open after it. */
+export interface KeptVerdict extends Verdict {
+  signals: Signal[];
+}
+
+/** What a verdict was judged by. */
+export interface Basis {
+  /** Threshold versions up to this id were in force. */
+  thresholdsThrough: number;
+  referenceChoice: number;
+}
+
+export interface StoredVerdict extends KeptVerdict, Basis {
+  revision: number;
+  judgedAt: Date;
+}
+
+export interface PackedVerdict {
+  day: Day;
+  body: Uint8Array;
+}
+
+const LOGGED_DAILY = ['row_count', 'mean_score', 'flagged_share'];
+
+const isKept = ({ status, check, from, to }: Result): boolean =>
+  status !== 'ok' || (from === to && LOGGED_DAILY.includes(check));
+
+// Digits past the seventh are noise, and noise does not compress.
+const rounded = (_key: string, value: unknown): unknown =>
+  typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(7)) : value;
+
+export function packVerdict(verdict: Verdict, signals: Signal[]): PackedVerdict {
+  const kept: KeptVerdict = { ...verdict, results: verdict.results.filter(isKept), signals };
+  return { day: verdict.day, body: deflateRawSync(JSON.stringify(kept, rounded)) };
+}
+
+/** A verdict that differs from the day's latest is added beside it. */
+export async function saveVerdict(
+  sql: Sql,
+  model: string,
+  { day, body }: PackedVerdict,
+  { thresholdsThrough, referenceChoice, now }: Basis & { now: Date },
+): Promise<void> {
+  await sql.query(
+    `with latest as (select revision, body from verdicts where model = $1 and day = $2 order by revision desc limit 1)
+     insert into verdicts select $1, $2, coalesce((select revision from latest), 0) + 1, $3, $4, $5, $6
+     where not exists (select from latest where body = $6)`,
+    [model, day, now, thresholdsThrough, referenceChoice, body],
+  );
+}
+
+/** Oldest first. */
+export async function readVerdicts(
+  sql: Sql,
+  model: string,
+  { from, to }: Span,
+  revisions: 'latest' | 'all' = 'latest',
+): Promise<StoredVerdict[]> {
+  const rows = await sql.query<Omit<StoredVerdict, keyof KeptVerdict> & { body: Uint8Array }>(
+    `select revision, judged_at as "judgedAt", thresholds_through as "thresholdsThrough",
+       reference_choice as "referenceChoice", body
+     from verdicts v where model = $1 and day between $2 and $3
+       and ($4 or not exists (select from verdicts where model = $1 and day = v.day and revision > v.revision))
+     order by day, revision`,
+    [model, from, to, revisions === 'all'],
+  );
+  return rows.map(({ body, ...row }) => ({ ...JSON.parse(inflateRawSync(body).toString()), ...row }));
+}
