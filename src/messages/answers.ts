@@ -1,0 +1,124 @@
+import type { Alert, Backtest, FeatureDrift } from '../checks/findings.js';
+import type { Result } from '../checks/result.js';
+import { CHECKS } from '../config/catalog.js';
+import type { Threshold } from '../config/model.js';
+import type { Standing } from '../incidents/standing.js';
+import type { Span } from '../profile/days.js';
+import type { Backlog, Content } from '../store/outbox.js';
+import type { ThresholdVersion } from '../store/threshold-versions.js';
+import { actions, button, context, message, section, sections, table } from './blocks.js';
+import { trendCharts } from './charts.js';
+import { type ModelSummary, modelDetailBlocks, overviewBlocks } from './overview.js';
+import type { Say } from './wording.js';
+
+const PSI_ROWS = 15;
+const PERFORMANCE_ROWS = 40;
+const STATUS_LINES = 12;
+const WHOLE_REASON = 4000;
+const BRIEF_REASON = 400;
+
+export function statusAnswer(say: Say, models: ModelSummary[], refused: Backlog[]): Content {
+  const [only] = models;
+  const body = only && models.length === 1 ? modelDetailBlocks(say, only) : overviewBlocks(say, models, STATUS_LINES);
+  return message(say, say('answers.status'), [...section(say('answers.refused', { refused })), ...body]);
+}
+
+/** `drifts` come worst first. */
+export function psiAnswer(say: Say, model: string, span: Span, drifts: FeatureDrift[]): Content {
+  const [worst] = drifts;
+  const data = {
+    model,
+    period: span,
+    worst,
+    single: drifts.length === 1,
+    unlisted: Math.max(0, drifts.length - PSI_ROWS),
+  };
+  const rows = drifts
+    .slice(0, PSI_ROWS)
+    .map((drift) =>
+      say('answers.psiRow', { ...drift, missing: drift.beside.find(({ check }) => check === 'null_rate') }),
+    );
+  return message(say, say('answers.psi', data), [
+    ...section(say('answers.psi', data)),
+    ...section(worst ? say('answers.psiWorst', { ...data, ...worst }) : ''),
+    ...(data.single ? [] : table([say('answers.psiColumns'), ...rows])),
+    ...context(say('answers.psiFoot', data)),
+  ]);
+}
+
+export function performanceAnswer(say: Say, model: string, hasLabels: boolean, standing: Standing): Content {
+  const { performance } = standing;
+  const ofMetrics = performance.filter(({ check }) => CHECKS[check].subject === 'metric');
+  const lines = new Map<string, Record<string, Result>>();
+  for (const result of ofMetrics) {
+    const line = JSON.stringify([result.version, result.subject]);
+    lines.set(line, { ...lines.get(line), name: result, [result.check]: result });
+  }
+  const rows = [...lines.values()].slice(0, PERFORMANCE_ROWS).map((line) => say('answers.perfRow', line));
+  const first = (check: Result['check']): Result | undefined => performance.find((result) => result.check === check);
+  const data = { model, hasLabels, rows, estimated: first('estimated'), realised: first('realised') };
+  return message(say, say('answers.perfTitle', data), [
+    ...section(say('answers.perf', data)),
+    ...table([say('answers.perfColumns'), ...rows]),
+    ...trendCharts(say, ['estimated', 'realised'], standing),
+    ...context(rows.length > 0 ? say('answers.perfFoot') : ''),
+  ]);
+}
+
+/** With `whole`, built-in thresholds are explained too and no reason is shortened. */
+export function whyAnswer(
+  say: Say,
+  model: string,
+  thresholds: Threshold[],
+  history: ThresholdVersion[],
+  whole: boolean,
+): Content {
+  const explain = thresholds.filter(({ builtIn }) => whole || !builtIn);
+  const body = explain.flatMap((threshold) => {
+    const versions = history.filter((version) => version.threshold === threshold.id).reverse();
+    return [
+      ...sections(say('answers.whyEntry', { ...threshold, room: whole ? WHOLE_REASON : BRIEF_REASON })),
+      ...context(say('answers.whyHistory', { ...threshold, versions })),
+    ];
+  });
+  const data = { model, defaults: thresholds.filter((threshold) => !explain.includes(threshold)) };
+  return message(say, say('answers.why', data), [
+    ...section(say('answers.why', data)),
+    ...body,
+    ...sections(say('answers.whyDefaults', data)),
+  ]);
+}
+
+export function backtestAnswer(say: Say, model: string, { span, alerts, blocked }: Backtest): Content {
+  const data = { model, period: span, alerts, blocked };
+  return message(say, say('answers.backtest', data), [
+    ...section(say('answers.backtest', data)),
+    ...sections(say('answers.alerts', data)),
+    ...context(say('answers.backtestFoot')),
+  ]);
+}
+
+export function proposalAnswer(
+  say: Say,
+  model: string,
+  span: Span,
+  proposal: object,
+  tried: { current: Alert[]; proposed: Alert[] },
+): Content {
+  const data = { model, period: span, proposal, ...tried };
+  return message(say, say('answers.proposal', data), [
+    ...section(say('answers.proposal', data)),
+    ...sections(say('answers.comparison', data)),
+    ...context(say('answers.backtestFoot')),
+  ]);
+}
+
+export const withShareButton = (say: Say, { text, blocks }: Content, id: string): Content => ({
+  text,
+  blocks: [...blocks, ...actions([button(say, 'share', id)])],
+});
+
+export const sharedBy = (say: Say, { text, blocks }: Content, user: string): Content => ({
+  text: say('answers.shared', { user }) || text,
+  blocks: [...blocks, ...context(say('answers.shared', { user }))],
+});

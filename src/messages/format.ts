@@ -1,0 +1,77 @@
+import { DateTime } from 'luxon';
+import type { Result } from '../checks/result.js';
+import { baseMetric, type CheckId } from '../config/catalog.js';
+import type { Day, Span } from '../profile/days.js';
+
+const PERCENTAGES: readonly CheckId[] = [
+  'null_rate',
+  'range',
+  'constant',
+  'unseen',
+  'flagged_share',
+  'label_coverage',
+  'invalid_labels',
+  'score_sum',
+];
+
+const formatter = (options: Intl.NumberFormatOptions): ((value: number) => string) =>
+  new Intl.NumberFormat('en', options).format;
+const threeDigits = formatter({ maximumSignificantDigits: 3 });
+const threeDecimals = formatter({ maximumFractionDigits: 3 });
+const whole = formatter({ maximumFractionDigits: 0 });
+const tenthsOfPercent = formatter({ style: 'percent', maximumFractionDigits: 1 });
+
+export const NO_VALUE = '–';
+
+export function formatNumber(value: number | null | undefined): string {
+  if (value === null || value === undefined) return NO_VALUE;
+  if (Math.abs(value) >= 100) return whole(value);
+  return Math.abs(value) >= 1 ? threeDigits(value) : threeDecimals(Math.abs(value) < 5e-4 ? 0 : value);
+}
+
+export const formatPercent = (share: number | null | undefined): string =>
+  share === null || share === undefined ? NO_VALUE : tenthsOfPercent(share);
+
+export const formatValue = (check: CheckId, value: number | null | undefined): string =>
+  PERCENTAGES.includes(check) ? formatPercent(value) : formatNumber(value);
+
+/** Whether a result's value says more than its reason does. "Lost column is 1" does not. */
+export const isReadable = ({ check, value }: Result): boolean =>
+  value !== null && !['schema', 'unit', 'constant'].includes(check) && !(check === 'row_count' && value === 0);
+
+const METRIC_NAMES: Record<string, string> = {
+  roc_auc: 'AUC',
+  f1: 'F1',
+  brier: 'Brier score',
+  mae: 'MAE',
+  rmse: 'RMSE',
+  mape: 'MAPE',
+};
+
+export function formatMetric(subject: string): string {
+  const metric = baseMetric(subject);
+  const ofClass = subject.slice(metric.length + 1);
+  return `${METRIC_NAMES[metric] ?? metric.replaceAll('_', ' ')}${ofClass && ` (${ofClass})`}`;
+}
+
+export const formatMoney = ({ amount, currency }: { amount: number; currency: string }): string =>
+  formatter({ style: 'currency', currency, maximumFractionDigits: 0 })(amount);
+
+const dayAs = (day: Day, pattern: string): string =>
+  DateTime.fromISO(day, { zone: 'utc', locale: 'en' }).toFormat(pattern);
+
+export const formatDay = (day: Day): string => dayAs(day, 'd MMM');
+export const formatDate = (day: Day): string => dayAs(day, 'd MMM yyyy');
+
+export function formatSpan({ from, to }: Span): string {
+  if (from === to) return formatDay(to);
+  if (from.slice(0, 4) !== to.slice(0, 4)) return `${formatDate(from)} – ${formatDate(to)}`;
+  return from.slice(0, 7) === to.slice(0, 7)
+    ? `${dayAs(from, 'd')}–${formatDay(to)}`
+    : `${formatDay(from)} – ${formatDay(to)}`;
+}
+
+/** Never leaves half of a surrogate pair. */
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

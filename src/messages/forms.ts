@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import type { InputBlock, ModalView, PlainTextOption } from '@slack/types';
+import type { Finding } from '../incidents/findings.js';
+import type { Span } from '../profile/days.js';
+import type { Decision, Review } from '../reviews/review.js';
+import { LIMITS } from './block-limits.js';
+import { type Blocks, plain, section } from './blocks.js';
+import type { Say } from './wording.js';
+
+export type FormId = Decision | 'snooze' | 'expected' | 'request';
+export type FieldId = 'reason' | 'signals' | 'days' | 'accept' | 'from' | 'to';
+
+const SNOOZE_DAYS = [1, 3, 7, 14, 30];
+const USUAL_SNOOZE = 7;
+
+/** Short enough for an option's value, which a signal's key need not be. */
+export const signalHandle = (key: string): string => createHash('sha256').update(key).digest('hex').slice(0, 16);
+
+/** The handle of the last option when there are more signals than a form can list. */
+export const UNLISTED = 'unlisted';
+
+const option = (label: string, value: string): PlainTextOption => ({ text: plain(label, LIMITS.optionText), value });
+
+function field(say: Say, id: FieldId, element: InputBlock['element'], optional = false): InputBlock {
+  return {
+    type: 'input',
+    block_id: id,
+    label: plain(say(`forms.${id}`), LIMITS.inputLabel),
+    element: { ...element, action_id: id },
+    optional,
+  };
+}
+
+function form(
+  say: Say,
+  id: FormId,
+  data: object,
+  target: object,
+  fields: { before?: Blocks; after?: Blocks } = {},
+): ModalView {
+  const placeholder = plain(say(`forms.${id}Hint`), LIMITS.placeholder);
+  return {
+    type: 'modal',
+    callback_id: id,
+    private_metadata: JSON.stringify(target),
+    title: plain(say(`forms.${id}Title`), LIMITS.modalTitle),
+    submit: plain(say(`buttons.${id}`), LIMITS.modalTitle),
+    close: plain(say('buttons.cancel'), LIMITS.modalTitle),
+    blocks: [
+      ...section(say(`forms.${id}`, data)),
+      ...(fields.before ?? []),
+      field(say, 'reason', { type: 'plain_text_input', multiline: true, max_length: LIMITS.inputText, placeholder }),
+      ...(fields.after ?? []),
+    ],
+  };
+}
+
+export function decisionForm(
+  say: Say,
+  decision: Decision,
+  review: Review,
+  effect: { last: boolean; hasWebhook: boolean },
+): ModalView {
+  const { model, number, edition, channel } = review;
+  return form(say, decision, { model, day: review.evidence.day, ...effect }, { model, number, edition, channel });
+}
+
+export const requestForm = (say: Say, model: string, channel: string): ModalView =>
+  form(say, 'request', { model }, { model, channel });
+
+export interface MuteChoices {
+  thread: string;
+  channel: string;
+  models: string[];
+  findings: Finding[];
+}
+
+function signalsField(say: Say, findings: Finding[]): { block: InputBlock; listed: string[] } {
+  const shown = findings.length > LIMITS.choiceOptions ? findings.slice(0, LIMITS.choiceOptions - 1) : findings;
+  const options = shown.map(({ key, breach }) =>
+    option(say('signal.name', breach).replaceAll('`', ''), signalHandle(key)),
+  );
+  if (shown.length < findings.length)
+    options.push(option(say('forms.unlisted', { amount: findings.length - shown.length }), UNLISTED));
+  return {
+    block: field(say, 'signals', { type: 'checkboxes', options, initial_options: options }),
+    listed: options.map(({ value }) => value as string),
+  };
+}
+
+export function snoozeForm(say: Say, { thread, channel, models, findings }: MuteChoices): ModalView {
+  const { block, listed } = signalsField(say, findings);
+  const length = (days: number): PlainTextOption => option(say('forms.length', { days }), String(days));
+  const days = field(say, 'days', {
+    type: 'static_select',
+    options: SNOOZE_DAYS.map(length),
+    initial_option: length(USUAL_SNOOZE),
+  });
+  return form(say, 'snooze', { models }, { thread, channel, listed }, { before: [block, days] });
+}
+
+/** With `shifted`, the form also offers to make that period the reference. */
+export function expectedForm(
+  say: Say,
+  { thread, channel, models, findings }: MuteChoices,
+  shifted: Span | undefined,
+): ModalView {
+  const { block, listed } = signalsField(say, findings);
+  const after = shifted && [
+    field(say, 'accept', { type: 'checkboxes', options: [option(say('forms.acceptOption'), 'yes')] }, true),
+    field(say, 'from', { type: 'datepicker', initial_date: shifted.from }),
+    field(say, 'to', { type: 'datepicker', initial_date: shifted.to }),
+  ];
+  return form(say, 'expected', { models }, { thread, channel, listed }, { before: [block], after });
+}

@@ -1,0 +1,79 @@
+import Handlebars from 'handlebars';
+import {
+  formatDate,
+  formatDay,
+  formatMetric,
+  formatMoney,
+  formatNumber,
+  formatPercent,
+  formatSpan,
+  formatValue,
+  isReadable,
+  shorten,
+} from './format.js';
+
+type Render = (name: string, data: unknown) => string;
+
+const NAME_LENGTH = 60;
+
+const markup = (text: string): Handlebars.SafeString => new Handlebars.SafeString(text);
+const clip = (text: unknown, length: number): string => shorten(String(text ?? '').replace(/\s+/g, ' '), length);
+
+function mention(id: string): Handlebars.SafeString | string {
+  if (!/^[UWS][A-Z0-9]+$/.test(id)) return clip(id, NAME_LENGTH);
+  return markup(id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`);
+}
+
+/** Slack shows it in the reader's own time zone. */
+function moment(instant: string | Date): Handlebars.SafeString {
+  const date = new Date(instant);
+  return markup(
+    `<!date^${Math.floor(date.getTime() / 1000)}^{date_short}|${formatDate(date.toISOString().slice(0, 10))}>`,
+  );
+}
+
+export const LINK = /<driftwatch:([^|>]+)\|([^>]*)>/g;
+
+/** What templates can call. Whatever a helper returns as a plain string is escaped like any other value. */
+export function helpersFor(render: Render): Record<string, Handlebars.HelperDelegate> {
+  const firstFew =
+    (separator: string) =>
+    (items: unknown[], most: number, { fn }: Handlebars.HelperOptions): string => {
+      const shown = items.slice(0, most).map((item) => fn(item).trim());
+      return [...shown, ...(items.length > most ? [render('common.more', { amount: items.length - most })] : [])].join(
+        separator,
+      );
+    };
+  return {
+    /** `{{part "file.name"}}`, `{{part "file" variable}}`, and either with an object to use as its data. */
+    part(this: unknown, ...args: unknown[]): Handlebars.SafeString {
+      const given = args.slice(0, -1);
+      const name = given.filter((arg) => typeof arg === 'string').join('.');
+      return markup(render(name, given.find((arg) => typeof arg === 'object') ?? this));
+    },
+    /** A link to one of the bot's messages. Its address is filled in when the message is sent. */
+    link(this: unknown, key: string | undefined, { fn }: Handlebars.HelperOptions): string {
+      return key ? `<driftwatch:${Buffer.from(key).toString('base64url')}|${fn(this)}>` : fn(this);
+    },
+    list: firstFew(', '),
+    lines: firstFew('\n'),
+    is: (a, b) => a === b,
+    given: (value) => value !== undefined && value !== null,
+    count: (amount: number, one: string, many: string) => `${formatNumber(amount)} ${amount === 1 ? one : many}`,
+    readable: isReadable,
+    metric: (subject: string) => clip(formatMetric(subject), NAME_LENGTH),
+    clip,
+    short: (name) => clip(name, NAME_LENGTH),
+    code: (name) => `\`${clip(name, NAME_LENGTH).replaceAll('`', "'")}\``,
+    mention,
+    channelLink: (id: string) => markup(`<#${Handlebars.escapeExpression(id)}>`),
+    moment,
+    day: formatDay,
+    date: formatDate,
+    span: formatSpan,
+    number: formatNumber,
+    percent: formatPercent,
+    measure: formatValue,
+    money: formatMoney,
+  };
+}

@@ -1,0 +1,134 @@
+import { CHECKS } from '../config/catalog.js';
+import { type Finding, isBlocking, isUsersOwn } from '../incidents/findings.js';
+import { hasBrokenData, type Incident, needsAttention } from '../incidents/incident.js';
+import { byAct } from '../incidents/mutes.js';
+import type { News } from '../incidents/news.js';
+import type { Standing } from '../incidents/standing.js';
+import type { Content } from '../store/outbox.js';
+import { actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
+import { trendCharts } from './charts.js';
+import { byThreshold, explained, measuresBehind } from './findings.js';
+import type { Say } from './wording.js';
+
+const EXPLAINED = 2;
+const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift', 4: 'performance', 5: 'performance' };
+
+const ownersOf = (items: { owner: string }[]): string[] => [...new Set(items.map(({ owner }) => owner))];
+
+function kindOf(incident: Incident): string {
+  const [first] = incident.findings;
+  if (incident.failure !== undefined || !first) return 'failing';
+  if (hasBrokenData(incident)) return 'blocked';
+  if (incident.findings.every(({ latest }) => latest.status !== 'breach')) return 'easing';
+  return incident.diagnosis?.failure ?? KIND_OF_LAYER[CHECKS[first.breach.check].layer];
+}
+
+/** Explains the user's own thresholds, or else the first built-in one. Under broken data, only that. */
+function findingBlocks(say: Say, incident: Incident): Blocks {
+  const blocked = hasBrokenData(incident);
+  const groups = byThreshold(incident.findings.filter((finding) => !blocked || isBlocking(finding)));
+  const leading = groups.filter((group, index) => index === 0 || group.some(isUsersOwn)).slice(0, EXPLAINED);
+  const rest = incident.findings.filter((finding) => !leading.flat().includes(finding));
+  return [
+    ...leading.flatMap((group) => explained(say, group)),
+    ...section(incident.diagnosis ? say('diagnosis.brief', incident.diagnosis) : ''),
+    ...context(say('incident.others', { findings: rest, blocked })),
+  ];
+}
+
+/** The first message of a thread, which always shows the present state of the incidents in it. */
+export function incidentMessage(say: Say, incidents: Incident[]): Content {
+  const open = incidents.filter(({ closedAt }) => !closedAt);
+  const [lead] = open;
+  if (!lead) {
+    const data = {
+      ...incidents[0],
+      incidents,
+      closedAt: incidents
+        .map(({ closedAt }) => closedAt)
+        .sort()
+        .at(-1),
+    };
+    return message(say, say('incident.resolved', data), [
+      ...section(say('incident.resolved', data)),
+      ...context(say('incident.was', data)),
+    ]);
+  }
+  const loud = open.some(needsAttention);
+  const mutes = byAct(lead.findings.flatMap(({ mute }) => mute ?? []));
+  const data = {
+    ...lead,
+    incidents: open,
+    shared: open.length > 1,
+    owners: ownersOf(open),
+    kind: kindOf(lead),
+    loud,
+    mutes,
+    first: lead.findings[0],
+  };
+  const unmuted = open.some(({ findings }) => findings.some(({ mute }) => !mute));
+  const markable = open.some(({ findings }) => findings.some(({ mute }) => mute?.kind !== 'expected'));
+  return message(
+    say,
+    say('incident.text', data),
+    [
+      ...header(say('incident.title', data)),
+      ...section(say('incident.shared', data)),
+      ...section(say('incident.failure', data)),
+      ...findingBlocks(say, lead),
+    ],
+    [
+      ...section(say('incident.response', data)),
+      ...actions([
+        ...(loud && open.some(({ acknowledgedBy }) => !acknowledgedBy)
+          ? [button(say, 'acknowledge', lead.thread, 'primary')]
+          : []),
+        ...(unmuted ? [button(say, 'snooze', lead.thread)] : []),
+        ...(markable ? [button(say, 'expected', lead.thread)] : []),
+      ]),
+    ],
+  );
+}
+
+/** The thread's first reply: everything that the first message leaves out. It is edited, so it notifies only once. */
+export function incidentDetail(say: Say, { model, findings, diagnosis }: Incident, standing: Standing): Content {
+  return message(say, say('incident.detail', { model }), [
+    ...sections(say('incident.all', { model, findings })),
+    ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
+    ...trendCharts(say, measuresBehind(findings), standing),
+  ]);
+}
+
+function newsBlocks(say: Say, news: News): Blocks {
+  const [first] = byThreshold(news.started);
+  const threshold = first?.some((finding) => isUsersOwn(finding) || isBlocking(finding))
+    ? first[0]?.threshold
+    : undefined;
+  return [
+    ...section(say('news.trouble', { ...news, blocked: news.started.some(isBlocking) })),
+    ...section(threshold ? say('threshold.reasons', threshold) : ''),
+    ...section(say('news.relief', news)),
+  ];
+}
+
+/** Only what calls for action mentions the owner. */
+function isUrgent({ started, worsened, woken, failure }: News): boolean {
+  const matters = (finding: Finding): boolean => isUsersOwn(finding) || isBlocking(finding);
+  return started.some(matters) || worsened.length + woken.length > 0 || failure !== undefined;
+}
+
+/** One reply for all that happened. Models of a shared thread that have the same news are named together. */
+export function newsMessage(say: Say, all: News[], shared: boolean): Content {
+  const alike = new Map<string, { models: string[]; blocks: Blocks }>();
+  for (const news of all) {
+    const blocks = newsBlocks(say, news);
+    const likeness = JSON.stringify(blocks);
+    alike.set(likeness, { models: [...(alike.get(likeness)?.models ?? []), news.model], blocks });
+  }
+  const body = [...alike.values()].flatMap(({ models, blocks }) => [
+    ...section(shared ? say('news.models', { models }) : ''),
+    ...blocks,
+  ]);
+  const data = { ...all[0], owners: ownersOf(all.filter(isUrgent)) };
+  return message(say, say('news.text', data), body, context(say('news.owners', data)));
+}

@@ -1,0 +1,92 @@
+import type { Threshold } from '../config/model.js';
+import type { Finding } from '../incidents/findings.js';
+import { byAct, type Mute } from '../incidents/mutes.js';
+import { HEALTHS, type Health, type Measure, type Standing } from '../incidents/standing.js';
+import type { Day } from '../profile/days.js';
+import { type Blocks, context, section } from './blocks.js';
+import { trendCharts } from './charts.js';
+import { measuresBehind } from './findings.js';
+import type { Say } from './wording.js';
+
+/** One model as the digest, `/drift status` and the Home tab show it. */
+export interface ModelSummary {
+  model: string;
+  owner: string;
+  hasLabels: boolean;
+  health: Health;
+  /** Its health in the last digest. */
+  was?: Health;
+  through?: Day;
+  /** More than a day behind what it should have judged. */
+  late: boolean;
+  findings: Finding[];
+  failure?: string;
+  standing?: Standing;
+  thread?: string;
+  unacknowledged: boolean;
+  review?: { key: string; expiresAt: string };
+  snoozes: Mute[];
+  overdue: Threshold[];
+}
+
+const USUAL_TRENDS: Measure[] = ['estimated', 'psi', 'mean_score'];
+
+export function countsLine(say: Say, models: ModelSummary[]): string {
+  const counts = HEALTHS.map((health) => ({
+    health,
+    amount: models.filter((model) => model.health === health).length,
+  }));
+  return say('overview.counts', { counts: counts.filter(({ amount }) => amount > 0) });
+}
+
+export function modelLine(say: Say, summary: ModelSummary): string {
+  const { health, was, findings, standing } = summary;
+  const lead = findings[0]?.latest ?? standing?.watching[0];
+  return say('overview.line', {
+    ...summary,
+    lead,
+    others: Math.max(0, findings.length - 1),
+    changed: was !== undefined && was !== health,
+  });
+}
+
+/** Counts, a line for each of the worst `most` models that are not fine, and what waits on a person. */
+export function overviewBlocks(say: Say, models: ModelSummary[], most: number): Blocks {
+  const troubled = models.filter(({ health }) => health !== 'ok');
+  const fine = models.filter(({ health }) => health === 'ok');
+  const withModel = <Item>(pick: (summary: ModelSummary) => Item[]): (Item & { model: string })[] =>
+    models.flatMap((summary) => pick(summary).map((item) => ({ ...item, model: summary.model })));
+  return [
+    ...section(models.length > 1 ? countsLine(say, models) : ''),
+    ...section(
+      troubled
+        .slice(0, most)
+        .map((summary) => modelLine(say, summary))
+        .join('\n'),
+    ),
+    ...section(
+      say('overview.rest', {
+        unlisted: troubled.slice(most),
+        fine,
+        recovered: fine.filter(({ was }) => was !== undefined && was !== 'ok' && was !== 'watch'),
+      }),
+    ),
+    ...section(
+      say('overview.waiting', {
+        reviews: withModel(({ review }) => (review ? [review] : [])),
+        snoozes: withModel(({ snoozes }) => byAct(snoozes)),
+        overdue: withModel(({ overdue }) => overdue),
+      }),
+    ),
+  ];
+}
+
+export function modelDetailBlocks(say: Say, summary: ModelSummary): Blocks {
+  const { standing, findings } = summary;
+  return [
+    ...section(modelLine(say, summary)),
+    ...section(say('overview.measures', { ...summary, ...standing?.latest })),
+    ...(standing ? trendCharts(say, [...measuresBehind(findings), ...USUAL_TRENDS], standing) : []),
+    ...context(say('overview.foot', summary)),
+  ];
+}
