@@ -6,11 +6,13 @@ import { registerBacktest } from './backtest-command.js';
 import { registerGate } from './gate-command.js';
 import { printJson } from './output.js';
 import { registerPsi } from './psi-command.js';
+import { registerReference } from './reference-command.js';
+import { registerServe } from './serve-command.js';
 
 // Exit code 1 means a finding, such as a blocked batch, so no failure may use it.
 const COULD_NOT_RUN = 2;
 
-const COMMANDS = [registerGate, registerPsi, registerBacktest];
+const COMMANDS = [registerServe, registerGate, registerPsi, registerBacktest, registerReference];
 
 export async function runProgram(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

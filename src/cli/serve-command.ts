@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { UserError } from '../config/errors.js';
+import { withSession } from './session.js';
+
+// Hosts commonly kill a process ten seconds after asking it to stop.
+const EXIT_WITHIN_MS = 8000;
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
+
+async function serve({ requireDatabase }: { requireDatabase?: boolean }): Promise<void> {
+  const { env } = process;
+  if (requireDatabase && !env.DATABASE_URL) {
+    throw new UserError(
+      'DATABASE_URL is not set, and this host may wipe its disk, and the audit log with it. Set it to a PostgreSQL database.',
+    );
+  }
+  const level = env.LOG_LEVEL || 'info';
+  if (!LOG_LEVELS.includes(level))
+    throw new UserError(`LOG_LEVEL is "${level}". Use one of: ${LOG_LEVELS.join(', ')}.`);
+  const [{ startBot }, { createLog }, { keepAwake }] = await Promise.all([
+    import('../slack/bot.js'),
+    import('../slack/log.js'),
+    import('../slack/timer.js'),
+  ]);
+
+  await withSession({ webhooks: true }, async ({ config, sources }) => {
+    const log = createLog(config.secrets, level);
+    // Node's own report of a crash would not leave out secrets.
+    process.on('uncaughtException', (err) => {
+      log.fatal({ err }, 'Driftwatch has crashed');
+      process.exit(1);
+    });
+    const bot = await startBot({ config, sources, env, clock: () => new Date(), log });
+    log.info(
+      { models: config.models.length, url: bot.url, socketMode: Boolean(env.SLACK_APP_TOKEN) },
+      'Driftwatch is running',
+    );
+    const stopTimer = keepAwake(bot);
+    const signal = await new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
+    log.info({ signal }, 'Stopping');
+    // A warehouse query that is still running has stored nothing, and the next start repeats it.
+    setTimeout(() => process.exit(), EXIT_WITHIN_MS).unref();
+    stopTimer();
+    await bot.stop();
+  });
+}
+
+export function registerServe(program: Command): void {
+  program
+    .command('serve')
+    .description('run the Slack bot')
+    .option('--require-database', 'refuse to start without DATABASE_URL, for hosts that wipe their disks')
+    .action(serve);
+}

@@ -1,0 +1,92 @@
+import type { Model } from '../config/model.js';
+import { hasKey } from '../incidents/findings.js';
+import { addDays, DAY_MS, startOfDay } from '../profile/days.js';
+import { type AuditEvent, appendAudit } from '../store/audit-log.js';
+import { type Failure, type ModelState, readState } from '../store/model-states.js';
+import { saveVerdict } from '../store/verdicts.js';
+import { type Context, safeMessage, type Turn, takeTurn } from './context.js';
+import { type Judged, judgeDays } from './judge-days.js';
+import { respond } from './respond.js';
+import { recordReferences, recordThresholds } from './track-changes.js';
+
+const MINUTE_MS = 60_000;
+const RETRY_MINUTES = [1, 5];
+const LATER_RETRY_MINUTES = 15;
+const LASTING_MS = 10 * MINUTE_MS;
+
+function runEvents(model: Model, state: ModelState, { progress, verdicts, revised }: Judged, now: Date): AuditEvent[] {
+  const events: Omit<AuditEvent, 'model'>[] = [];
+  const from = state.progress ? addDays(state.progress.through, 1) : verdicts[0]?.day;
+  if (from && from <= progress.through) {
+    const dueAt = new Date(startOfDay(addDays(from, 1), model.timezone).getTime() + model.readyAfterMs);
+    const days = { from, to: progress.through, dueAt: dueAt.toISOString() };
+    if (state.progress && now.getTime() - dueAt.getTime() > DAY_MS + 60 * MINUTE_MS) {
+      events.push({ kind: 'run.missed', detail: { ...days, to: addDays(progress.through, -1) } });
+    }
+    events.push({ kind: 'run.done', detail: state.progress ? days : { ...days, firstStart: true } });
+  }
+  if (revised.length > 0) events.push({ kind: 'run.revised', detail: { days: revised } });
+  return events.map((event) => ({ ...event, model: model.name }));
+}
+
+async function recordJudged(turn: Turn, model: Model, state: ModelState, judged: Judged): Promise<void> {
+  const { sql, now } = turn;
+  const { progress, verdicts, revised, choices } = judged;
+  const referenceChoice = choices.at(-1)?.id ?? 0;
+  await recordReferences(turn, model, state, choices);
+  for (const verdict of verdicts) {
+    await saveVerdict(sql, model.name, verdict, {
+      thresholdsThrough: progress.thresholdsThrough,
+      referenceChoice,
+      now,
+    });
+  }
+  await appendAudit(sql, now, runEvents(model, state, judged, now));
+  // A first start tells only what is breaching now. Its history is in the stored verdicts.
+  const passed = state.progress ? judged.passed.filter(({ key }) => !hasKey(progress.findings, key)) : [];
+  await respond(
+    turn,
+    model,
+    { ...state, progress, referenceChoice, failure: undefined, retryAt: undefined },
+    { passed, revised },
+  );
+}
+
+async function recordFailure(turn: Turn, model: Model, state: ModelState, message: string): Promise<void> {
+  const { sql, now } = turn;
+  const { since = now.toISOString(), attempts = 0 } = state.failure ?? {};
+  const minutes = RETRY_MINUTES[attempts];
+  const lasting = minutes === undefined || now.getTime() - Date.parse(since) >= LASTING_MS;
+  const failure: Failure = { since, attempts: attempts + 1, message, lasting };
+  const retryAt = new Date(now.getTime() + (minutes ?? LATER_RETRY_MINUTES) * MINUTE_MS).toISOString();
+  if (attempts === 0)
+    await appendAudit(sql, now, [{ kind: 'run.failed', model: model.name, reason: message, detail: {} }]);
+  await respond(turn, model, { ...state, failure, retryAt });
+}
+
+/** One look at one model. The warehouse is read outside any transaction; all that follows from it commits in one. */
+export async function runModel(context: Context, model: Model): Promise<void> {
+  const { sources, config, log, metrics, stopping } = context;
+  const checkedAt = context.clock().toISOString();
+  const timed = metrics.runs.startTimer();
+  const history = await takeTurn(context, (turn) => recordThresholds(turn, model));
+  const before = await readState(sources.store, model.name);
+  const outcome = await judgeDays(context, model, before, history).catch((err: unknown) => {
+    stopping.throwIfAborted();
+    log.warn({ err, model: model.name }, 'The checks could not run');
+    return safeMessage(config, err);
+  });
+  await takeTurn(context, async (turn) => {
+    const current = await readState(turn.sql, model.name);
+    if (current?.runs !== before?.runs) return;
+    const state = { referenceChoice: 0, mutes: [], ...current, runs: (current?.runs ?? 0) + 1, checkedAt };
+    await (typeof outcome === 'string'
+      ? recordFailure(turn, model, state, outcome)
+      : recordJudged(turn, model, state, outcome));
+  });
+  timed({ outcome: typeof outcome === 'string' ? 'failed' : 'done' });
+  if (typeof outcome !== 'string' && outcome.verdicts.length > 0) {
+    const { through, findings } = outcome.progress;
+    log.info({ model: model.name, days: outcome.verdicts.length, through, signals: findings.length }, 'Judged');
+  }
+}

@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto';
+import type { Model } from '../config/model.js';
+import { type Finding, hasKey } from '../incidents/findings.js';
+import { advanceIncident, type Incident, needsAttention, openIncident, type Trouble } from '../incidents/incident.js';
+import { isWorthTelling, mergeNews, type News, newsOf } from '../incidents/news.js';
+import type { Standing } from '../incidents/standing.js';
+import { note } from '../messages/blocks.js';
+import { incidentDetail, incidentMessage, newsMessage } from '../messages/incident.js';
+import { type AuditEvent, appendAudit } from '../store/audit-log.js';
+import { incidentsInThread, latestIncident, openIncidents, saveIncident } from '../store/incidents.js';
+import { type Content, isUnsent, show, takeUnsent } from '../store/outbox.js';
+import { modelNames, type Turn } from './context.js';
+
+type Thread = Pick<Incident, 'thread' | 'channel'>;
+type Seen = Pick<News, 'passed' | 'revised' | 'woken' | 'worsened'>;
+
+/** Redraws a thread's first message, and returns the incidents in it. */
+export async function showThread({ sql, now, say }: Turn, { thread, channel }: Thread): Promise<Incident[]> {
+  const incidents = await incidentsInThread(sql, thread);
+  await show(sql, now, { key: thread, channel, content: incidentMessage(say, incidents) });
+  return incidents;
+}
+
+export function replyIn(
+  { sql, now }: Turn,
+  { thread, channel }: Thread,
+  content: Content,
+  name: string = randomUUID(),
+): Promise<void> {
+  return show(sql, now, { key: `${thread}/${name}`, channel, parent: thread, content });
+}
+
+/** News that Slack has not had yet is folded into the new, so an outage ends in one reply and not a flood. */
+async function tell({ sql, now, say }: Turn, { thread, channel }: Thread, news: News, shared: boolean): Promise<void> {
+  const series = `${thread}/news`;
+  const untold = (await takeUnsent<News[]>(sql, series)).flat();
+  const older = untold.find(({ model }) => model === news.model);
+  const facts = [...untold.filter((other) => other !== older), older ? mergeNews(older, news) : news];
+  const content = newsMessage(say, facts, shared);
+  await show(sql, now, { key: `${series}/${randomUUID()}`, channel, parent: thread, series, facts, content });
+}
+
+function eventsOf(before: Incident, after: Incident, news: News, opened: boolean): AuditEvent[] {
+  const event = (kind: AuditEvent['kind'], detail: object = {}, reason?: string): AuditEvent => ({
+    kind,
+    model: after.model,
+    reason,
+    detail: { incident: after.number, ...detail },
+  });
+  const breached = ({ since, breach, threshold }: Finding): AuditEvent =>
+    event('signal.breached', { since, result: breach, threshold });
+  const recovered = ({ since, latest }: Finding): AuditEvent => event('signal.recovered', { since, result: latest });
+  const started = after.findings.filter(({ key }) => !hasKey(before.findings, key) || hasKey(news.started, key));
+  return [
+    ...(opened ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, after.failure)] : []),
+    ...[...news.passed, ...started].map(breached),
+    ...[...news.passed, ...news.recovered].map(recovered),
+    ...news.woken.map(({ latest }) => event('signal.unmuted', { cause: 'expired', result: latest })),
+    ...news.worsened.map(({ latest }) => event('signal.unmuted', { cause: 'worse', result: latest })),
+    ...(after.reminded && !before.reminded ? [event('incident.reminded', { owner: after.owner })] : []),
+    ...(news.closed ? [event('incident.closed')] : []),
+  ];
+}
+
+/** Opens, updates or closes the model's incident, and tells its thread. */
+export async function trackIncident(
+  turn: Turn,
+  model: Model,
+  trouble: Trouble,
+  standing: Standing | undefined,
+  seen: Seen,
+): Promise<void> {
+  const { sql, now, say, config } = turn;
+  const latest = await latestIncident(sql, model.name);
+  const ongoing = latest?.closedAt ? undefined : latest;
+  if (!ongoing && !needsAttention(trouble) && seen.passed.length === 0) return;
+
+  const before =
+    ongoing ??
+    openIncident(model, (latest?.number ?? 0) + 1, trouble, await openIncidents(sql, modelNames(config)), now);
+  const incident = advanceIncident(before, model, trouble, seen.passed, now);
+  const news = newsOf(before, incident, seen);
+  await saveIncident(sql, incident);
+  await appendAudit(sql, now, eventsOf(before, incident, news, !ongoing));
+
+  const inThread = await showThread(turn, incident);
+  const shared = inThread.length > 1;
+  const leads = inThread.find(({ closedAt }) => !closedAt)?.model === model.name;
+  if (leads && standing && incident.findings.length > 0) {
+    await replyIn(turn, incident, incidentDetail(say, incident, standing), 'detail');
+  }
+  // Until the first message is out, it says all there is to say.
+  if (await isUnsent(sql, incident.thread)) return;
+  if (isWorthTelling(news)) await tell(turn, incident, news, shared);
+  if (incident.reminded && !before.reminded) {
+    await replyIn(turn, incident, note(say, 'incident.reminder', incident), `reminder/${incident.owner}`);
+  }
+}

@@ -1,0 +1,119 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Logger } from 'pino';
+import type { Environment } from '../config/environment.js';
+import type { Config } from '../config/model.js';
+import { callPipelines } from '../jobs/call-pipelines.js';
+import { type Context, modelNames } from '../jobs/context.js';
+import { deliver } from '../jobs/deliver.js';
+import { heartbeat } from '../jobs/health.js';
+import { Metrics } from '../jobs/metrics.js';
+import { runDueModels } from '../jobs/run-due.js';
+import { queueDigests } from '../jobs/send-digests.js';
+import { loadWording } from '../messages/wording.js';
+import type { Sources } from '../monitor/sources.js';
+import { Leases } from '../store/leases.js';
+import { listenForButtons } from './buttons.js';
+import { listenForCommands } from './commands.js';
+import { connect } from './connection.js';
+import { Desk } from './desk.js';
+import { createSender } from './sender.js';
+import { statusRoutes } from './status-routes.js';
+import { Workspace } from './workspace.js';
+
+export interface BotOptions {
+  config: Config;
+  sources: Sources;
+  env: Environment;
+  clock: () => Date;
+  log: Logger;
+}
+
+export interface Bot {
+  /** Where it serves HTTP, if it does. */
+  url?: string;
+  /** Runs what is due at `clock()`, then delivers until nothing more can be sent. Failures are logged, never thrown. */
+  wake(): Promise<void>;
+  /** Resolves once the commands, clicks and forms that have been acknowledged are dealt with. */
+  idle(): Promise<void>;
+  /** Finishes or releases its work within a few seconds. The caller closes `sources`. */
+  stop(): Promise<void>;
+}
+
+const STOP_MS = 6000;
+
+/** Starts listening to Slack. It keeps no time of its own: nothing scheduled happens until it is woken. */
+export async function startBot({ config, sources, env, clock, log }: BotOptions): Promise<Bot> {
+  const stopper = new AbortController();
+  setMaxListeners(0, stopper.signal);
+  const say = loadWording(env.DRIFTWATCH_TEMPLATES);
+  const leases = new Leases(sources.store);
+  const context: Context = {
+    config,
+    sources,
+    clock,
+    log,
+    say,
+    leases,
+    metrics: new Metrics(),
+    webhookSecret: env.WEBHOOK_SECRET,
+    stopping: stopper.signal,
+  };
+  const connection = connect(env, log);
+  const workspace = new Workspace(connection.client, sources.store);
+  const sender = createSender(workspace, say);
+  const startedAt = clock();
+  const unseen = new Set(modelNames(config));
+
+  /** A task runs once at a time. Calls made while it runs share one further run. */
+  function task(name: string, work: () => Promise<void>): () => Promise<void> {
+    const queue = pLimit(1);
+    let next: Promise<void> | undefined;
+    const run = async (): Promise<void> => {
+      next = undefined;
+      if (!stopper.signal.aborted) await work().catch((err: unknown) => log.error({ err }, `Could not ${name}`));
+    };
+    return () => (next ??= queue(run));
+  }
+  const judge = task('run what is due', async () => {
+    await runDueModels(context, unseen);
+    await queueDigests(context);
+  });
+  const call = task('call the pipelines', () => callPipelines(context));
+  const send = task('deliver', () => deliver(context, sender));
+  const beat = task(
+    'send the heartbeat',
+    env.HEARTBEAT_URL ? heartbeat(context, env.HEARTBEAT_URL, startedAt) : async () => {},
+  );
+
+  let awake = 0;
+  async function wake(): Promise<void> {
+    // A long run must not hold back what is already waiting to go out.
+    const meanwhile = awake++ > 0 ? send() : undefined;
+    await Promise.all([meanwhile, call(), judge()]);
+    await send();
+    awake--;
+    await beat();
+  }
+
+  const desk = new Desk(context, workspace, async () => void (await Promise.all([send(), wake()])));
+  listenForCommands(connection.app, desk);
+  listenForButtons(connection.app, desk);
+  const url = await connection.open(workspace, statusRoutes(context, startedAt)).catch(async (error: unknown) => {
+    await connection.close();
+    throw error;
+  });
+
+  return {
+    url,
+    wake,
+    idle: () => desk.idle(),
+    async stop() {
+      stopper.abort();
+      const finished = Promise.allSettled([connection.close(), desk.idle(), judge(), call(), send()]);
+      await Promise.race([finished, sleep(STOP_MS, undefined, { ref: false })]);
+      await leases.releaseAll().catch((err: unknown) => log.warn({ err }, 'The leases will lapse by themselves'));
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import type { App, BlockButtonAction, ViewStateValue } from '@slack/bolt';
+import type { ModalView } from '@slack/types';
+import { acknowledge, askToMute, type MuteRequest, mute } from '../jobs/answer-incident.js';
+import type { Person } from '../jobs/context.js';
+import { askForDecision, decideReview, requestReview, retryCall } from '../jobs/decide-review.js';
+import type { ActionId } from '../messages/blocks.js';
+import { type FieldId, type FormId, signalHandle, UNLISTED } from '../messages/forms.js';
+import type { ReviewRef } from '../messages/review.js';
+import { unescaped } from '../messages/wording.js';
+import type { Desk } from './desk.js';
+
+interface Submission<Target> {
+  person: Person;
+  /** What the form was opened for. */
+  target: Target;
+  reason: string;
+  field(id: FieldId): ViewStateValue | undefined;
+}
+
+type MuteSubmission = Submission<{ thread: string; listed: string[] }>;
+
+function muteRequest({ target: { thread, listed }, reason, field }: MuteSubmission): MuteRequest {
+  const ticked = field('signals')?.selected_options?.map(({ value }) => value) ?? [];
+  const covers = (key: string): boolean =>
+    ticked.includes(listed.includes(signalHandle(key)) ? signalHandle(key) : UNLISTED);
+  return { thread, covers, reason };
+}
+
+export function listenForButtons(app: App, desk: Desk): void {
+  const { context } = desk;
+
+  /** A button that acts at once. */
+  function onClick(id: ActionId, work: (person: Person, value: string) => Promise<void>): void {
+    app.action<BlockButtonAction>(id, async ({ ack, action, body, respond }) => {
+      await ack();
+      await desk.act(body.user.id, desk.replyBy(respond), (person) => work(person, action.value ?? ''));
+    });
+  }
+
+  function onClickAsk(id: ActionId, form: (person: Person, value: string) => Promise<ModalView>): void {
+    app.action<BlockButtonAction>(id, async ({ ack, action, body, respond }) => {
+      await ack();
+      await desk.serve(body.user.id, desk.replyBy(respond), async (person) =>
+        desk.open(body.trigger_id, await form(person, action.value ?? '')),
+      );
+    });
+  }
+
+  function onSubmit<Target>(id: FormId, work: (submission: Submission<Target>) => Promise<void>): void {
+    app.view(id, async ({ ack, body, view }) => {
+      const field = (name: FieldId): ViewStateValue | undefined => view.state.values[name]?.[name];
+      const reason = field('reason')?.value?.trim();
+      if (!reason)
+        return ack({ response_action: 'errors', errors: { reason: unescaped(context.say('refusal.noReason')) } });
+      await ack();
+      const target = JSON.parse(view.private_metadata);
+      await desk.act(body.user.id, desk.replyIn(target.channel, body.user.id), (person) =>
+        work({ person, target, reason, field }),
+      );
+    });
+  }
+
+  onClick('acknowledge', (person, thread) => acknowledge(context, person, thread));
+  onClick('retry', (person, ref) => retryCall(context, person, JSON.parse(ref)));
+
+  for (const decision of ['approve', 'reject'] as const) {
+    onClickAsk(decision, (person, ref) => askForDecision(context, person, decision, JSON.parse(ref)));
+    onSubmit<ReviewRef>(decision, ({ person, target, reason }) =>
+      decideReview(context, person, decision, target, reason),
+    );
+  }
+  onSubmit<{ model: string }>('request', ({ person, target, reason }) =>
+    requestReview(context, person, target.model, reason),
+  );
+
+  for (const kind of ['snooze', 'expected'] as const)
+    onClickAsk(kind, (person, thread) => askToMute(context, person, kind, thread));
+  onSubmit('snooze', (form: MuteSubmission) =>
+    mute(context, form.person, { ...muteRequest(form), days: Number(form.field('days')?.selected_option?.value) }),
+  );
+  onSubmit('expected', (form: MuteSubmission) => {
+    const [from, to] = [form.field('from')?.selected_date, form.field('to')?.selected_date];
+    const accept = form.field('accept')?.selected_options?.length && from && to ? { from, to } : undefined;
+    return mute(context, form.person, { ...muteRequest(form), accept });
+  });
+}

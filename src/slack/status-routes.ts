@@ -1,0 +1,24 @@
+import type { RequestListener } from 'node:http';
+import type { Context } from '../jobs/context.js';
+import { botHealth, scrapeMetrics } from '../jobs/health.js';
+
+type Page = [status: number, type: string, body: string];
+
+const JSON_TYPE = 'application/json';
+
+export function statusRoutes(context: Context, startedAt: Date): RequestListener {
+  async function page(path: string | undefined): Promise<Page> {
+    if (path === '/metrics')
+      return [200, context.metrics.registry.contentType, await scrapeMetrics(context, startedAt)];
+    if (path !== '/health') return [404, 'text/plain', 'Not found.'];
+    const health = await botHealth(context, startedAt);
+    return [health.healthy ? 200 : 503, JSON_TYPE, JSON.stringify(health)];
+  }
+  return async (request, response) => {
+    const [status, type, body] = await page(request.url?.split('?')[0]).catch((err: unknown): Page => {
+      context.log.error({ err }, 'The store did not answer');
+      return [503, JSON_TYPE, JSON.stringify({ healthy: false, store: 'unreachable' })];
+    });
+    response.writeHead(status, { 'content-type': type }).end(body);
+  };
+}
