@@ -1,11 +1,21 @@
 import { nextDown } from '../../stats/next-up.js';
 import type { Binning, Dialect } from '../engine.js';
-import { double, searchCase, standardQuote } from '../sql-text.js';
+import { standardQuote } from '../sql-text.js';
+
+const doubles = (values: number[]): string => `cast('[${values}]' as double[])`;
+
+/** A binary search over a list. Nested `case` would give the same, but DuckDB takes long to plan a thousand of them. */
+function bucket(value: string, edges: number[]): string {
+  const bits = edges.length.toString(2).length;
+  const steps = Array.from({ length: bits }, (_, bit) => 2 ** (bits - 1 - bit));
+  const advance = `lambda passed, step: passed + if(${doubles(edges)}[passed + step] <= ${value}, step, 0)`;
+  return `case when ${value} is not null then list_reduce([${steps}], ${advance}, 0) end`;
+}
 
 function histogram(cell: string, columns: Binning[]): string {
   // DuckDB's bins are closed on the right, and it adds a last one for whatever lies past the edges.
   const counts = columns.map(({ value, edges }) => {
-    const ends = `cast(${standardQuote(`[${edges.map(nextDown)}]`)} as double[])`;
+    const ends = doubles(edges.map(nextDown));
     return `map_values(histogram(${value}, ${ends}) filter (where not isnan(${value})))`;
   });
   return `select cell, col, string_agg(bucket || ',' || n, ',') as payload
@@ -27,6 +37,6 @@ export const duckDbDialect: Dialect = {
   md5: (text) => `md5(${text})`,
   hash: (text) => `(case when ${text} is not null then hash(${text}) >> 32 end)`,
   list: (text) => `string_agg(${text}, ',')`,
-  bucket: (value, edges) => `case when ${value} is not null then ${searchCase(value, edges.map(double))} end`,
+  bucket,
   histograms: (cell, columns) => (columns.length > 0 ? [histogram(cell, columns)] : []),
 };

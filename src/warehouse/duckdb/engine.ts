@@ -1,7 +1,6 @@
-import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import type { ColumnKind, Engine } from '../engine.js';
-import { RejectedSql } from '../engine.js';
 import { standardQuote } from '../sql-text.js';
+import { openDatabase } from './database.js';
 import { duckDbDialect } from './dialect.js';
 
 const KINDS: [RegExp, ColumnKind][] = [
@@ -15,32 +14,21 @@ const KINDS: [RegExp, ColumnKind][] = [
 ];
 
 export async function openDuckDb(): Promise<Engine> {
-  const settings = { autoinstall_known_extensions: 'false', autoload_known_extensions: 'false' };
-  const instance = await DuckDBInstance.create(':memory:', settings);
-  const connection: DuckDBConnection = await instance.connect();
-  await connection.run("set timezone = 'UTC'");
-
-  async function query(sql: string): Promise<unknown[][]> {
-    try {
-      return (await connection.runAndReadAll(sql)).getRows();
-    } catch (error) {
-      const { message } = error as Error;
-      throw /^(Binder|Parser|Catalog) Error/.test(message) ? new RejectedSql(message.split('\n')[0]) : error;
-    }
-  }
-
+  const database = await openDatabase();
   return {
     dialect: duckDbDialect,
-    relation: async (source) => standardQuote(source.kind === 'file' ? source.file : ''),
+    async relation(source) {
+      const file = source.kind === 'file' ? source.file : '';
+      return /\.parquet$/i.test(file)
+        ? `read_parquet(${standardQuote(file)}, union_by_name = true)`
+        : standardQuote(file);
+    },
     describe: async (sql) =>
-      (await query(`describe ${sql}`)).map(([name, type]) => ({
+      (await database.select(`describe ${sql}`)).map(([name, type]) => ({
         name: String(name),
         kind: KINDS.find(([pattern]) => pattern.test(String(type)))?.[1] ?? 'other',
       })),
-    query,
-    async close() {
-      connection.closeSync();
-      instance.closeSync();
-    },
+    query: database.select,
+    close: async () => database.close(),
   };
 }

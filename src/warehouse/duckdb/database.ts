@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { type DuckDBConnection, DuckDBInstance, StatementType } from '@duckdb/node-api';
+import { messageOf } from '../../config/errors.js';
+import { RejectedSql } from '../engine.js';
+
+export interface Database {
+  /** Runs one SELECT and nothing else, since the statement may hold SQL from the configuration. */
+  select(sql: string): Promise<unknown[][]>;
+  /** Lends a connection that may write, with temporary tables of its own. */
+  connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T>;
+  close(): void;
+}
+
+async function selectOn(connection: DuckDBConnection, sql: string): Promise<unknown[][]> {
+  try {
+    const statements = await connection.extractStatements(sql);
+    const statement = statements.count === 1 ? await statements.prepare(0) : undefined;
+    if (statement?.statementType !== StatementType.SELECT) throw new RejectedSql('only a single SELECT may run');
+    return (await statement.runAndReadAll()).getRows();
+  } catch (error) {
+    const [rejection] = /(?<=(Binder|Parser|Catalog) Error: ).*/.exec(messageOf(error)) ?? [];
+    throw rejection ? new RejectedSql(rejection) : error;
+  }
+}
+
+export async function openDatabase(): Promise<Database> {
+  const instance = await DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    temp_directory: path.join(tmpdir(), `driftwatch-${randomUUID()}`),
+  });
+  async function connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+    const connection = await instance.connect();
+    return work(connection).finally(() => connection.closeSync());
+  }
+  await connected((connection) => connection.run("set global timezone = 'UTC'; set lock_configuration = true"));
+  return {
+    select: (sql) => connected((connection) => selectOn(connection, sql)),
+    connected,
+    close: () => instance.closeSync(),
+  };
+}
