@@ -19,10 +19,20 @@ export interface WarehouseSettings {
   timeoutMs: number;
 }
 
+export type DateOrder = 'dmy' | 'mdy' | 'ymd';
+
+export interface FileSource {
+  kind: 'file';
+  file: string;
+  /** These two settle values that a text file leaves in doubt, such as 1.234 and 01/02/2026. */
+  decimal?: '.' | ',';
+  dateOrder?: DateOrder;
+}
+
 export type Source =
   | { kind: 'table'; table: string; warehouse: WarehouseSettings }
   | { kind: 'sql'; sql: string; warehouse: WarehouseSettings }
-  | { kind: 'file'; file: string };
+  | FileSource;
 
 export interface Feature {
   name: string;

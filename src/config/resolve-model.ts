@@ -92,6 +92,15 @@ export function resolveModels(
     }
     if (raw.cost_per_flagged && raw.task !== 'binary')
       report(['cost_per_flagged'], 'is for binary models only', 'Remove it.');
+    const features = resolveFeatures(raw.features, predictions.outputs, within(report, 'features'));
+    raw.segments.forEach((segment, index) => {
+      if (features.some(({ name, sensitive }) => sensitive && name.toLowerCase() === segment.toLowerCase()))
+        report(
+          ['segments', index],
+          'is a sensitive feature',
+          "Remove it here: a segment's values are stored and shown.",
+        );
+    });
     const model: Model = {
       name,
       task: raw.task,
@@ -110,7 +119,7 @@ export function resolveModels(
           resolveReference(spec, resolve, within(report, 'references', version)),
         ]),
       ),
-      features: resolveFeatures(raw.features, predictions.outputs, within(report, 'features')),
+      features,
       topFeatures: raw.top_features,
       segments: raw.segments,
       costPerFlagged: raw.cost_per_flagged,

@@ -19,7 +19,13 @@ function mapOf<Value extends z.ZodType>(value: Value, least: number, most: numbe
     .refine((map) => Object.keys(map).length <= most, `List at most ${most}: that is the limit.`);
 }
 
-const source = { table: name.optional(), sql: z.string().min(1).optional(), file: z.string().min(1).optional() };
+const source = {
+  table: name.optional(),
+  sql: z.string().min(1).optional(),
+  file: z.string().min(1).optional(),
+  decimal: z.enum(['.', ',']).optional(),
+  date_order: word(['dmy', 'mdy', 'ymd']).optional(),
+};
 
 const warehouse = section({
   url: z.string(),
@@ -119,5 +125,5 @@ export const configSchema = section({
 export type RawConfig = z.output<typeof configSchema>;
 export type RawModel = z.output<typeof model>;
 export type RawThreshold = z.output<typeof thresholdSchema>;
-export type RawSource = { table?: string; sql?: string; file?: string };
+export type RawSource = Pick<RawModel['predictions'], keyof typeof source>;
 export const defaultWarehouse = (url: string): z.output<typeof warehouse> => warehouse.parse({ url });

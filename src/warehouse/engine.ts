@@ -9,6 +9,23 @@ export interface Column {
   kind: ColumnKind;
 }
 
+export type ColumnUse = 'number' | 'time' | 'key' | 'label' | 'category' | 'text';
+
+/** What the columns of a source are for. Text files have no types of their own, and take them from this. */
+export interface Reading {
+  uses: [column: string, use: ColumnUse][];
+  /** Other columns have their types guessed if this SQL names them, or if it is absent. */
+  sql?: string;
+  zones: Zones;
+}
+
+export interface Zones {
+  /** Where days are cut. */
+  days: string;
+  /** Where a time without a zone was read off the clock. */
+  clock: string;
+}
+
 export interface Binning {
   /** The number that identifies this column in the output. */
   index: number;
@@ -52,7 +69,7 @@ export class RejectedSql extends UserError {}
 export interface Engine {
   dialect: Dialect;
   /** What to put after `from`, without an alias. */
-  relation(source: Source): Promise<string>;
+  relation(source: Source, reading: Reading): Promise<string>;
   /** The columns that a query would return. */
   describe(sql: string): Promise<Column[]>;
   /** Runs read-only, within the timeout. Numbers may come back as text or bigint. */

@@ -1,10 +1,11 @@
 import { scoreSubject } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
 import type { Model, Source } from '../config/model.js';
-import { type Column, type Engine, RejectedSql } from './engine.js';
+import { labelReading, predictionReading, zonesOf } from './column-uses.js';
+import { type Column, type Engine, type Reading, RejectedSql, type Zones } from './engine.js';
 import { type Field, nullField } from './fields.js';
 import { enclosed, identifier } from './sql-text.js';
-import { asTime, type Zones } from './time.js';
+import { asTime } from './time.js';
 import type { Warehouses } from './warehouses.js';
 
 export interface LabelFields {
@@ -38,16 +39,16 @@ export interface Inspected {
 const sourceName = (source: Source): string =>
   source.kind === 'sql' ? 'the SQL' : source.kind === 'table' ? `table ${source.table}` : source.file;
 
-class Described {
+export class Described {
   private constructor(
     readonly name: string,
     readonly relation: string,
     private readonly alias: string,
-    private readonly columns: Column[],
+    readonly columns: Column[],
   ) {}
 
-  static async of(engine: Engine, source: Source, alias: string): Promise<Described> {
-    const relation = `${await engine.relation(source)} ${alias}`;
+  static async of(engine: Engine, source: Source, alias: string, reading: Reading): Promise<Described> {
+    const relation = `${await engine.relation(source, reading)} ${alias}`;
     const columns = await engine.describe(`select * from ${relation}`).catch((error: unknown) => {
       throw error instanceof RejectedSql ? new UserError(`Cannot read ${sourceName(source)}: ${error.message}`) : error;
     });
@@ -90,10 +91,12 @@ async function probe(engine: Engine, relation: string, expressions: string[]): P
   }
 }
 
-function timeField(engine: Engine, described: Described, name: string, zones: Zones): Field {
+export function timeField(engine: Engine, described: Described, name: string, zones: Zones): Field {
   const field = asTime(engine.dialect, described.require(name), zones);
   if (['date', 'timestamp', 'timestamptz'].includes(field.kind)) return field;
-  throw new UserError(`Column "${name}" in ${described.name} holds neither dates nor times. Convert it with "sql".`);
+  throw new UserError(
+    `Column "${name}" in ${described.name} holds neither dates nor times. Store it as a date or timestamp, or in a warehouse convert it with "sql".`,
+  );
 }
 
 async function labelFields(
@@ -111,7 +114,7 @@ async function labelFields(
   if (source && (await warehouses.engineFor(source)) !== engine) {
     throw new UserError(`The labels cannot be joined to ${predictions.name}. Give it a column "${name}" of its own.`);
   }
-  const holder = source ? await Described.of(engine, source, 'l') : predictions;
+  const holder = source ? await Described.of(engine, source, 'l', labelReading(model)) : predictions;
   return {
     relation: source && holder.relation,
     keys: source
@@ -134,8 +137,8 @@ export async function inspect(warehouses: Warehouses, model: Model, options: Ins
   const { predictions, features } = model;
   const own = options.source !== undefined;
   const engine = await warehouses.engineFor(options.source ?? predictions.source);
-  const described = await Described.of(engine, options.source ?? predictions.source, 'p');
-  const zones = { days: model.timezone, clock: predictions.timeZone };
+  const described = await Described.of(engine, options.source ?? predictions.source, 'p', predictionReading(model));
+  const zones = zonesOf(model);
   const lost = new Map<string, string>();
   const orLost = (subject: string, found: Field | string): Field => {
     if (typeof found === 'string') lost.set(subject, found);

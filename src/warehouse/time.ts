@@ -1,14 +1,7 @@
 import { addDays, type Day, eachDay, type Span, startOfDay, wallClock } from '../profile/days.js';
-import type { Dialect } from './engine.js';
+import type { Dialect, Zones } from './engine.js';
 import type { Field } from './fields.js';
 import { searchCase } from './sql-text.js';
-
-export interface Zones {
-  /** Where days are cut. */
-  days: string;
-  /** Where a time without a zone was read off the clock. */
-  clock: string;
-}
 
 const ENDS_IN_ZONE = String.raw`:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$`;
 
