@@ -42,8 +42,13 @@ export interface Dialect {
   materialized: string;
   /** A string literal. */
   quote(value: string): string;
+  /** A number that is not whole, as text such as 1.5. */
+  spellFraction(number: string): string;
   /** The double that a text spells, or null. */
   parseNumber(text: string): string;
+  /** Read ISO 8601 text that has no zone, and text that has one. */
+  parseTimestamp(text: string): string;
+  parseInstant(text: string): string;
   matches(text: string, pattern: string): string;
   /** The instant at which clocks in `zone`, which is a name, showed a zoneless timestamp. */
   inZone(timestamp: string, zone: string): string;

@@ -23,7 +23,7 @@ export function asText(dialect: Dialect, { sql, kind }: Field): string {
   if (kind !== 'float') return text(sql);
   const whole = `${sql} = floor(${sql}) and abs(${sql}) < 1e18`;
   const number = `cast(${sql} as ${dialect.double})`;
-  return `case when ${whole} then ${text(`cast(${sql} as bigint)`)} when ${isFiniteSql(dialect, number)} then ${text(sql)} end`;
+  return `case when ${whole} then ${text(`cast(${sql} as bigint)`)} when ${isFiniteSql(dialect, number)} then ${dialect.spellFraction(sql)} end`;
 }
 
 export function asNumber(dialect: Dialect, field: Field): string {

@@ -9,8 +9,8 @@ const ENDS_IN_ZONE = String.raw`:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$`;
 export function asTime(dialect: Dialect, field: Field, zones: Zones): Field {
   if (field.kind !== 'text') return field;
   const { sql } = field;
-  const zoned = `when ${dialect.matches(sql, dialect.quote(ENDS_IN_ZONE))} then cast(${sql} as timestamp with time zone)`;
-  const local = (zone: string): string => dialect.inZone(`cast(${sql} as timestamp)`, zone);
+  const zoned = `when ${dialect.matches(sql, dialect.quote(ENDS_IN_ZONE))} then ${dialect.parseInstant(sql)}`;
+  const local = (zone: string): string => dialect.inZone(dialect.parseTimestamp(sql), zone);
   return {
     sql: `case ${zoned} when length(${sql}) <= 10 then ${local(zones.days)} else ${local(zones.clock)} end`,
     kind: 'timestamptz',
@@ -19,7 +19,7 @@ export function asTime(dialect: Dialect, field: Field, zones: Zones): Field {
 
 export function asInstant(dialect: Dialect, { sql, kind }: Field, zones: Zones): string {
   if (kind === 'timestamptz') return sql;
-  return dialect.inZone(`cast(${sql} as timestamp)`, kind === 'date' ? zones.days : zones.clock);
+  return kind === 'date' ? dialect.inZone(`cast(${sql} as timestamp)`, zones.days) : dialect.inZone(sql, zones.clock);
 }
 
 /** The first moment of a day in the column's own type. Comparing the bare column lets indexes and partitions work. */

@@ -13,13 +13,14 @@ export interface Warehouses {
 // Drivers load on demand, since start-up time is most of a small command's cost.
 async function connect(source: Source): Promise<Engine> {
   if (source.kind === 'file') return (await import('./duckdb/engine.js')).openDuckDb();
+  if (source.warehouse.url.startsWith('trino:')) return (await import('./trino/engine.js')).openTrino(source.warehouse);
   return (await import('./postgres/engine.js')).openPostgres(source.warehouse);
 }
 
 /** Caps how many statements run at once, and names the warehouse in their failures. */
 function supervised(engine: Engine, source: Source, onSql?: (sql: string) => void): Engine {
   const [name, connections] =
-    source.kind === 'file' ? ['the file', 1] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
+    source.kind === 'file' ? ['the files', 1] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
   const limit = pLimit(connections);
   const supervise =
     <T>(run: (sql: string) => Promise<T>) =>

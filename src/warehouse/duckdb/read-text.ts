@@ -74,10 +74,9 @@ async function readJson(run: Run, file: string, table: string): Promise<TextTabl
 }
 
 function explained(message: string): string {
-  if (/unicode|utf-?8|encoding/i.test(message.split('Possible')[0] as string))
-    return 'it is not UTF-8 text. Save it as UTF-8.';
+  if (/invalid unicode/i.test(message)) return 'it is not UTF-8 text. Save it as UTF-8.';
   if (/CSV Error|sniffing|state machine/.test(message)) {
-    const line = /Line: (\d+)/.exec(message)?.[1];
+    const line = /Line: (?!1\b)(\d+)/.exec(message)?.[1];
     const causes = 'Look for a quote left open, a row with too many values, or mixed line endings.';
     return `its rows do not split into the same columns${line ? `, as line ${line} shows` : ''}. ${causes}`;
   }

@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import { unescape as percentDecode } from 'node:querystring';
+import { BasicAuth, type ConnectionOptions } from 'trino-client';
+import { suggest, UserError } from '../../config/errors.js';
+import type { WarehouseSettings } from '../../config/model.js';
+
+const PARAMETERS = ['tls', 'ca', 'token'];
+
+/** Reads trino://user:password@host:port/catalog/schema?tls=true&ca=FILE&token=TOKEN. */
+export function connectionOptions({ name, url: address, timeoutMs }: WarehouseSettings): ConnectionOptions {
+  const refusal = (problem: string): UserError => new UserError(`The address of warehouse "${name}" ${problem}`);
+  if (!URL.canParse(address)) throw refusal('is not a URL. Percent-encode any / # ? or @ in its password.');
+  const url = new URL(address);
+  const unknown = [...url.searchParams.keys()].find((key) => !PARAMETERS.includes(key));
+  if (unknown) throw refusal(`has the unknown parameter "${unknown}". ${suggest(unknown, PARAMETERS)}`);
+  const { tls, ca, token } = Object.fromEntries(url.searchParams);
+  const [user, password] = [percentDecode(url.username), percentDecode(url.password)];
+  if (password && token) throw refusal('has both a password and a token. Keep one.');
+  if (tls === 'false' && (password || token)) throw refusal('would send its secret in the clear. Remove tls=false.');
+  const secure =
+    tls === undefined ? Boolean(password || token || ca) || ['', '443'].includes(url.port) : tls !== 'false';
+  const [catalog, schema] = url.pathname
+    .split('/')
+    .slice(1)
+    .map((part) => percentDecode(part));
+  return {
+    server: `${secure ? 'https' : 'http'}://${url.host}`,
+    source: 'driftwatch',
+    catalog,
+    schema,
+    ssl: ca ? { ca: readFileSync(ca) } : undefined,
+    auth: password ? new BasicAuth(user, password) : undefined,
+    session: { query_max_run_time: `${Math.ceil(timeoutMs)}ms` },
+    extraHeaders: {
+      'X-Trino-Time-Zone': 'UTC',
+      // A token names its own user, and naming another would be impersonation.
+      'X-Trino-User': user || (token ? '' : 'driftwatch'),
+      Authorization: token ? `Bearer ${token}` : '',
+    },
+  };
+}
