@@ -21,7 +21,7 @@ export interface Incident extends Trouble {
   thread: string;
   openedAt: string;
   closedAt?: string;
-  /** The findings that have ended. */
+  /** The findings that have ended, as they last breached. */
   past: Finding[];
   causes: string[];
   acknowledgedBy?: string;
@@ -89,7 +89,9 @@ export function advanceIncident(
     findings: byImportance(trouble.findings),
     diagnosis: trouble.diagnosis ?? before.diagnosis,
     failure: trouble.failure,
-    past: ended.filter(({ key }, index) => !hasKey(ended.slice(0, index), key)),
+    past: byImportance([
+      ...new Map(ended.reverse().map((one) => [one.key, { ...one, latest: one.breach, mute: undefined }])).values(),
+    ]),
     closedAt: over ? now.toISOString() : undefined,
     reminded: before.reminded ?? ((overdue && !before.acknowledgedBy && needsAttention(trouble)) || undefined),
   };

@@ -1,5 +1,5 @@
 import type { Day } from '../profile/days.js';
-import { type Finding, hasKey, isBlocking } from './findings.js';
+import { type Finding, hasKey, isBlocking, isUsersOwn } from './findings.js';
 import { hasBrokenData, type Incident } from './incident.js';
 
 /** What an incident's thread has yet to be told. */
@@ -13,17 +13,18 @@ export interface News {
   /** Came and went between two looks. */
   passed: Finding[];
   revised: Day[];
+  /** A threshold or the reference changed, so what ended may not have got better. */
+  rulesChanged: boolean;
   unblocked: boolean;
   failure?: string;
   resumed: boolean;
   closed: boolean;
 }
 
-export function newsOf(
-  before: Incident,
-  after: Incident,
-  seen: Pick<News, 'worsened' | 'woken' | 'passed' | 'revised'>,
-): News {
+/** What only the run itself can know. */
+export type Seen = Pick<News, 'worsened' | 'woken' | 'passed' | 'revised' | 'rulesChanged'>;
+
+export function newsOf(before: Incident, after: Incident, seen: Seen): News {
   const isNew = (finding: Finding): boolean => {
     const known = before.findings.find(({ key }) => key === finding.key);
     return !known || (isBlocking(finding) && !isBlocking(known));
@@ -41,9 +42,11 @@ export function newsOf(
   };
 }
 
+/** A lesser signal that ends before the incident does is edited out of the first message, and notifies nobody. */
 export function isWorthTelling(news: News): boolean {
   const { started, worsened, woken, recovered, passed, revised, unblocked, failure, resumed, closed } = news;
-  const lists = [started, worsened, woken, recovered, passed, revised];
+  const missed = recovered.filter((finding) => isUsersOwn(finding) && !finding.mute);
+  const lists = [started, worsened, woken, missed, passed, revised];
   return lists.some((list) => list.length > 0) || failure !== undefined || unblocked || resumed || closed;
 }
 
@@ -60,6 +63,7 @@ export function mergeNews(older: News, newer: News): News {
     recovered: [...still(older.recovered), ...newer.recovered.filter(({ key }) => !hasKey(cameAndWent, key))],
     passed: [...still(older.passed), ...cameAndWent, ...newer.passed],
     revised: [...new Set([...older.revised, ...newer.revised])].sort(),
+    rulesChanged: older.rulesChanged || newer.rulesChanged,
     unblocked: newer.unblocked || (older.unblocked && !newer.started.some(isBlocking)),
     failure: newer.resumed ? undefined : (newer.failure ?? older.failure),
     resumed: newer.resumed || (older.resumed && newer.failure === undefined),

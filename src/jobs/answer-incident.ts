@@ -15,7 +15,7 @@ import type { Sql } from '../store/store.js';
 import { actOf, signed } from './acts.js';
 import { type Context, modelNames, type Person, Refusal, safeMessage, takeTurn } from './context.js';
 import { respond } from './respond.js';
-import { replyIn, showThread } from './track-incident.js';
+import { markAcknowledged, replyIn } from './track-incident.js';
 
 export interface MuteRequest {
   thread: string;
@@ -41,15 +41,7 @@ const canTake = (kind: Mute['kind'], { mute }: Finding): boolean =>
 
 export async function acknowledge(context: Context, person: Person, thread: string): Promise<void> {
   await takeTurn(context, async (turn) => {
-    for (const incident of await openIn(context, turn.sql, thread)) {
-      if (incident.acknowledgedBy) continue;
-      await saveIncident(turn.sql, { ...incident, acknowledgedBy: person.id });
-      const detail = { incident: incident.number };
-      await appendAudit(turn.sql, turn.now, [
-        { kind: 'incident.acknowledged', model: incident.model, ...signed(actOf(turn, person, '')), detail },
-      ]);
-      await showThread(turn, incident);
-    }
+    for (const incident of await openIn(context, turn.sql, thread)) await markAcknowledged(turn, incident, person);
   });
 }
 

@@ -15,12 +15,14 @@ import {
   refusalOf,
   reviewKey,
 } from '../reviews/review.js';
+import { openIncidents } from '../store/incidents.js';
 import { type ModelState, type Progress, readState } from '../store/model-states.js';
 import { latestReview, readReview } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
 import { actOf, signed } from './acts.js';
 import { type Context, type Person, Refusal, takeTurn } from './context.js';
 import { troubleOf } from './respond.js';
+import { markAcknowledged } from './track-incident.js';
 import { evidenceOf, recordReview, replyToReview } from './track-review.js';
 
 async function attemptBy(person: Person, model: Model, decision: Decision, { edition }: ReviewRef): Promise<Attempt> {
@@ -77,6 +79,8 @@ export async function decideReview(
       ...signed(act),
       detail: { final: review.status !== 'open', idempotencyKey: review.call?.key, evidence: review.evidence },
     });
+    // Whoever decides on retraining has seen the incident.
+    for (const incident of await openIncidents(turn.sql, [model.name])) await markAcknowledged(turn, incident, person);
   });
 }
 

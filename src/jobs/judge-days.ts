@@ -21,6 +21,7 @@ export interface Judged {
   progress: Progress;
   verdicts: PackedVerdict[];
   revised: Day[];
+  rulesChanged: boolean;
   /** Signals that started on a new day and have already recovered. */
   passed: Finding[];
   /** Every choice of reference so far, oldest first. */
@@ -75,7 +76,8 @@ export async function judgeDays(
   const next = addDays(before.through, 1);
   const floor = newChoices.length > 0 ? earlier(next, target) : before.floor;
   const from = later(floor, revised[0] ?? (rulesChanged ? earlier(next, target) : next));
-  if (from > target) return { progress: { ...before, stamps }, verdicts: [], revised: [], passed: [], choices };
+  if (from > target)
+    return { progress: { ...before, stamps }, verdicts: [], revised: [], rulesChanged, passed: [], choices };
 
   const eve = addDays(from, -1);
   const [stored] = await readVerdicts(sources.store, model.name, { from: eve, to: eve });
@@ -100,6 +102,7 @@ export async function judgeDays(
   const judged: Omit<Judged, 'progress'> = {
     verdicts: [],
     revised: revised.filter((day) => day >= from),
+    rulesChanged,
     passed: [],
     choices,
   };

@@ -1,8 +1,7 @@
 import type { Model } from '../config/model.js';
-import type { Finding } from '../incidents/findings.js';
 import type { Trouble } from '../incidents/incident.js';
 import { advanceMutes, withMutes } from '../incidents/mutes.js';
-import type { Day } from '../profile/days.js';
+import type { Seen } from '../incidents/news.js';
 import { type ModelState, saveState } from '../store/model-states.js';
 import type { Turn } from './context.js';
 import { trackIncident } from './track-incident.js';
@@ -21,13 +20,13 @@ export async function respond(
   turn: Turn,
   model: Model,
   given: ModelState,
-  { passed, revised }: { passed: Finding[]; revised: Day[] } = { passed: [], revised: [] },
+  run: Omit<Seen, 'woken' | 'worsened'> = { passed: [], revised: [], rulesChanged: false },
 ): Promise<void> {
   const { kept, woken, worsened } = advanceMutes(given.mutes, given.progress?.findings ?? [], turn.now);
   const state = { ...given, mutes: kept };
   const trouble = troubleOf(state);
   await saveState(turn.sql, model.name, state);
-  const unmuted = withMutes(passed, kept).filter(({ mute }) => !mute);
-  await trackIncident(turn, model, trouble, state.progress?.standing, { passed: unmuted, revised, woken, worsened });
+  const passed = withMutes(run.passed, kept).filter(({ mute }) => !mute);
+  await trackIncident(turn, model, trouble, state.progress?.standing, { ...run, passed, woken, worsened });
   await trackReview(turn, model, state, trouble);
 }

@@ -31,7 +31,7 @@ function runEvents(model: Model, state: ModelState, { progress, verdicts, revise
 
 async function recordJudged(turn: Turn, model: Model, state: ModelState, judged: Judged): Promise<void> {
   const { sql, now } = turn;
-  const { progress, verdicts, revised, choices } = judged;
+  const { progress, verdicts, revised, rulesChanged, choices } = judged;
   const referenceChoice = choices.at(-1)?.id ?? 0;
   await recordReferences(turn, model, state, choices);
   for (const verdict of verdicts) {
@@ -48,7 +48,7 @@ async function recordJudged(turn: Turn, model: Model, state: ModelState, judged:
     turn,
     model,
     { ...state, progress, referenceChoice, failure: undefined, retryAt: undefined },
-    { passed, revised },
+    { passed, revised, rulesChanged },
   );
 }
 
@@ -69,24 +69,26 @@ export async function runModel(context: Context, model: Model): Promise<void> {
   const { sources, config, log, metrics, stopping } = context;
   const checkedAt = context.clock().toISOString();
   const timed = metrics.runs.startTimer();
-  const history = await takeTurn(context, (turn) => recordThresholds(turn, model));
   const before = await readState(sources.store, model.name);
-  const outcome = await judgeDays(context, model, before, history).catch((err: unknown) => {
+  const commit = (record: (turn: Turn, state: ModelState) => Promise<void>): Promise<void> =>
+    takeTurn(context, async (turn) => {
+      const current = await readState(turn.sql, model.name);
+      const overtaken = current?.runs !== before?.runs;
+      if (!overtaken)
+        await record(turn, { referenceChoice: 0, mutes: [], ...current, runs: (current?.runs ?? 0) + 1, checkedAt });
+    });
+  try {
+    const history = await takeTurn(context, (turn) => recordThresholds(turn, model));
+    const judged = await judgeDays(context, model, before, history);
+    await commit((turn, state) => recordJudged(turn, model, state, judged));
+    timed({ outcome: 'done' });
+    const { through, findings } = judged.progress;
+    const days = judged.verdicts.length;
+    log[days > 0 ? 'info' : 'debug']({ model: model.name, days, through, signals: findings.length }, 'Judged');
+  } catch (err) {
     stopping.throwIfAborted();
     log.warn({ err, model: model.name }, 'The checks could not run');
-    return safeMessage(config, err);
-  });
-  await takeTurn(context, async (turn) => {
-    const current = await readState(turn.sql, model.name);
-    if (current?.runs !== before?.runs) return;
-    const state = { referenceChoice: 0, mutes: [], ...current, runs: (current?.runs ?? 0) + 1, checkedAt };
-    await (typeof outcome === 'string'
-      ? recordFailure(turn, model, state, outcome)
-      : recordJudged(turn, model, state, outcome));
-  });
-  timed({ outcome: typeof outcome === 'string' ? 'failed' : 'done' });
-  if (typeof outcome !== 'string' && outcome.verdicts.length > 0) {
-    const { through, findings } = outcome.progress;
-    log.info({ model: model.name, days: outcome.verdicts.length, through, signals: findings.length }, 'Judged');
+    timed({ outcome: 'failed' });
+    await commit((turn, state) => recordFailure(turn, model, state, safeMessage(config, err)));
   }
 }

@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
 import { advanceIncident, type Incident, needsAttention, openIncident, type Trouble } from '../incidents/incident.js';
-import { isWorthTelling, mergeNews, type News, newsOf } from '../incidents/news.js';
+import { isWorthTelling, mergeNews, type News, newsOf, type Seen } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
 import { note } from '../messages/blocks.js';
 import { incidentDetail, incidentMessage, newsMessage } from '../messages/incident.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { incidentsInThread, latestIncident, openIncidents, saveIncident } from '../store/incidents.js';
 import { type Content, isUnsent, show, takeUnsent } from '../store/outbox.js';
-import { modelNames, type Turn } from './context.js';
+import { actOf, signed } from './acts.js';
+import { modelNames, type Person, type Turn } from './context.js';
 
 type Thread = Pick<Incident, 'thread' | 'channel'>;
-type Seen = Pick<News, 'passed' | 'revised' | 'woken' | 'worsened'>;
 
 /** Redraws a thread's first message, and returns the incidents in it. */
 export async function showThread({ sql, now, say }: Turn, { thread, channel }: Thread): Promise<Incident[]> {
@@ -28,6 +28,16 @@ export function replyIn(
   name: string = randomUUID(),
 ): Promise<void> {
   return show(sql, now, { key: `${thread}/${name}`, channel, parent: thread, content });
+}
+
+export async function markAcknowledged(turn: Turn, incident: Incident, person: Person): Promise<void> {
+  if (incident.acknowledgedBy) return;
+  const { model, number } = incident;
+  await saveIncident(turn.sql, { ...incident, acknowledgedBy: person.id });
+  await appendAudit(turn.sql, turn.now, [
+    { kind: 'incident.acknowledged', model, ...signed(actOf(turn, person, '')), detail: { incident: number } },
+  ]);
+  await showThread(turn, incident);
 }
 
 /** News that Slack has not had yet is folded into the new, so an outage ends in one reply and not a flood. */
@@ -85,8 +95,8 @@ export async function trackIncident(
 
   const inThread = await showThread(turn, incident);
   const shared = inThread.length > 1;
-  const leads = inThread.find(({ closedAt }) => !closedAt)?.model === model.name;
-  if (leads && standing && incident.findings.length > 0) {
+  const leads = (inThread.find(({ closedAt }) => !closedAt) ?? incident).model === model.name;
+  if (leads && standing && incident.findings.length + incident.past.length > 0) {
     await replyIn(turn, incident, incidentDetail(say, incident, standing), 'detail');
   }
   // Until the first message is out, it says all there is to say.

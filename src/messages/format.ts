@@ -35,6 +35,12 @@ export const formatPercent = (share: number | null | undefined): string =>
 export const formatValue = (check: CheckId, value: number | null | undefined): string =>
   PERCENTAGES.includes(check) ? formatPercent(value) : formatNumber(value);
 
+/** With more digits when that is what it takes to tell a value from its limit. */
+export function formatApart(check: CheckId, value: number, other: number | undefined): string {
+  if (value === other || formatValue(check, value) !== formatValue(check, other)) return formatValue(check, value);
+  return formatter({ style: PERCENTAGES.includes(check) ? 'percent' : 'decimal', maximumSignificantDigits: 5 })(value);
+}
+
 /** Whether a result's value says more than its reason does. "Lost column is 1" does not. */
 export const isReadable = ({ check, value }: Result): boolean =>
   value !== null && !['schema', 'unit', 'constant'].includes(check) && !(check === 'row_count' && value === 0);

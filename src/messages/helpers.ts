@@ -1,5 +1,6 @@
 import Handlebars from 'handlebars';
 import {
+  formatApart,
   formatDate,
   formatDay,
   formatMetric,
@@ -74,6 +75,7 @@ export function helpersFor(render: Render): Record<string, Handlebars.HelperDele
     number: formatNumber,
     percent: formatPercent,
     measure: formatValue,
+    apart: formatApart,
     money: formatMoney,
   };
 }

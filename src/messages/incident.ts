@@ -91,11 +91,11 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
 }
 
 /** The thread's first reply: everything that the first message leaves out. It is edited, so it notifies only once. */
-export function incidentDetail(say: Say, { model, findings, diagnosis }: Incident, standing: Standing): Content {
+export function incidentDetail(say: Say, { model, findings, past, diagnosis }: Incident, standing: Standing): Content {
   return message(say, say('incident.detail', { model }), [
-    ...sections(say('incident.all', { model, findings })),
+    ...sections(say('incident.all', { model, findings, past })),
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
-    ...trendCharts(say, measuresBehind(findings), standing),
+    ...trendCharts(say, measuresBehind([...findings, ...past]), standing),
   ]);
 }
 
@@ -129,6 +129,6 @@ export function newsMessage(say: Say, all: News[], shared: boolean): Content {
     ...section(shared ? say('news.models', { models }) : ''),
     ...blocks,
   ]);
-  const data = { ...all[0], owners: ownersOf(all.filter(isUrgent)) };
+  const data = { ...all[0], blocked: all[0]?.started.some(isBlocking), owners: ownersOf(all.filter(isUrgent)) };
   return message(say, say('news.text', data), body, context(say('news.owners', data)));
 }

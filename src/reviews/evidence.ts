@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../checks/findings.js';
 import type { Result } from '../checks/result.js';
-import { type Finding, isMuchWorse, severityOf } from '../incidents/findings.js';
+import { type Finding, hasKey, isMuchWorse, isUsersOwn, severityOf } from '../incidents/findings.js';
 import type { Day } from '../profile/days.js';
 
 /** What the approver is shown. It is frozen: it is replaced whole, and only when it has materially changed. */
@@ -23,9 +23,19 @@ function addsTo(evidence: Evidence, finding: Finding): boolean {
   return !known || finding.since > evidence.day || isMuchWorse(severityOf(finding.breach), severityOf(known.breach));
 }
 
-/** The same evidence never reopens a review that was decided or left to expire. */
-export function warrantsReview(current: Evidence, lastReviewed: Evidence | undefined): boolean {
-  return triggersOf(current).some((finding) => !finding.mute && (!lastReviewed || addsTo(lastReviewed, finding)));
+/**
+ * The same evidence never reopens a review that was decided or left to expire. Nor does a default threshold that only
+ * joins in, as the estimate does once it has learnt of concept drift, while the reviewed failure goes on.
+ */
+export function warrantsReview(current: Evidence, reviewed: Evidence | undefined): boolean {
+  const triggers = triggersOf(current).filter(({ mute }) => !mute);
+  if (!reviewed) return triggers.length > 0;
+  const goesOn =
+    current.diagnosis?.failure === reviewed.diagnosis?.failure &&
+    triggersOf(current).some(({ key, since }) => since <= reviewed.day && hasKey(triggersOf(reviewed), key));
+  const onlyJoinsIn = (finding: Finding): boolean =>
+    goesOn && !isUsersOwn(finding) && !hasKey(triggersOf(reviewed), finding.key);
+  return triggers.some((finding) => addsTo(reviewed, finding) && !onlyJoinsIn(finding));
 }
 
 export function hasMateriallyChanged(frozen: Evidence, current: Evidence): boolean {
