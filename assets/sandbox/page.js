@@ -35,6 +35,11 @@ function show(screen) {
     screen.channels.map((one) => [nameOf(one), button({ 'data-channel': one.id, 'aria-current': here(one) })]),
   );
   fill(
+    byId('documents'),
+    'a',
+    screen.documents.map((label, i) => [label, { href: `/documents/${i}`, target: '_blank' }]),
+  );
+  fill(
     byId('user'),
     'option',
     screen.users.map(({ id, name }) => [name, { value: id }]),

@@ -2,17 +2,31 @@ import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../config/errors.js';
+import { registerAudit } from './audit-command.js';
 import { registerBacktest } from './backtest-command.js';
+import { registerDemo } from './demo-command.js';
 import { registerGate } from './gate-command.js';
 import { printJson } from './output.js';
 import { registerPsi } from './psi-command.js';
 import { registerReference } from './reference-command.js';
+import { registerReport } from './report-command.js';
+import { registerSandbox } from './sandbox-command.js';
 import { registerServe } from './serve-command.js';
 
 // Exit code 1 means a finding, such as a blocked batch, so no failure may use it.
 const COULD_NOT_RUN = 2;
 
-const COMMANDS = [registerServe, registerGate, registerPsi, registerBacktest, registerReference];
+const COMMANDS = [
+  registerServe,
+  registerGate,
+  registerPsi,
+  registerBacktest,
+  registerReference,
+  registerReport,
+  registerAudit,
+  registerDemo,
+  registerSandbox,
+];
 
 export async function runProgram(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

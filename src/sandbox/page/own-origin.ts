@@ -18,6 +18,11 @@ export const SECURITY_HEADERS = {
   'cache-control': 'no-store',
 };
 
+/** A document carries its own styles, and needs nothing else. */
+export const DOCUMENT_HEADERS = {
+  'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+};
+
 /** Host stops a rebound DNS name from reading the page; Origin stops another site from acting through it. */
 export function isOwnOrigin({ method, headers: { host, origin } }: IncomingMessage, port: number): boolean {
   if (host !== `127.0.0.1:${port}` && host !== `localhost:${port}`) return false;

@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 import { listenOnLoopback, shutDown } from '../slack/loopback.js';
 import type { StandIn } from '../slack/stand-in.js';
 import { gestureSchema, perform } from './gestures.js';
-import { isOwnOrigin, SECURITY_HEADERS } from './own-origin.js';
+import { DOCUMENT_HEADERS, isOwnOrigin, SECURITY_HEADERS } from './own-origin.js';
 import { screenFor } from './screen.js';
 
 export interface PageControls {
@@ -14,6 +14,12 @@ export interface PageControls {
   buttons: { label: string; run(): Promise<void> }[];
   /** Read several times a second while the page is open. */
   status(): string;
+}
+
+/** A self-contained HTML file, made when its link is followed. */
+export interface PageDocument {
+  label: string;
+  html(): Promise<string>;
 }
 
 export interface PageOptions {
@@ -24,6 +30,7 @@ export interface PageOptions {
   /** Whole commands, such as `/drift psi`. */
   suggestions?: string[];
   controls?: PageControls;
+  documents?: PageDocument[];
   /** For the messages' dates and times. Default: UTC. */
   timeZone?: string;
 }
@@ -53,7 +60,14 @@ function reply(response: ServerResponse, status: number, body: object): void {
 
 /** Serves a Slack-like page for the stand-in, on loopback. */
 export async function startPage(slack: StandIn, options: PageOptions): Promise<Page> {
-  const { title = 'Driftwatch sandbox', intro = '', suggestions = [], controls, timeZone = 'UTC' } = options;
+  const {
+    title = 'Driftwatch sandbox',
+    intro = '',
+    suggestions = [],
+    controls,
+    documents = [],
+    timeZone = 'UTC',
+  } = options;
   // Imported here so that commands without a page never load React.
   const { Surfaces } = await import('./surfaces.js');
   const surfaces = new Surfaces(slack.workspace, timeZone);
@@ -113,9 +127,16 @@ export async function startPage(slack: StandIn, options: PageOptions): Promise<P
         title,
         intro,
         suggestions,
+        documents: documents.map(({ label }) => label),
         ...demo,
         ...screenFor(slack.workspace, surfaces, searchParams),
       });
+    }
+    const document = documents.find((_, index) => pathname === `/documents/${index}`);
+    if (document) {
+      const html = await document.html();
+      response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', ...DOCUMENT_HEADERS }).end(html);
+      return;
     }
     const file = files.get(pathname);
     if (!file) return reply(response, 404, { error: 'Not found.' });

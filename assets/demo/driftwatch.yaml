@@ -1,0 +1,68 @@
+# The demo's configuration. Its two Parquet files are generated each time the demo starts.
+channel: C0MODELS
+models:
+  churn:
+    owner: U0OWNER
+    window: month
+    predictions:
+      file: churn.parquet
+      time: scored_on
+      score: churn_score
+      prediction: offered
+    labels:
+      label: churned
+      delay: 60d
+    reference: { from: 2025-10-01, to: 2025-12-31 }
+    features:
+      days_since_login: { type: numeric, importance: 0.24 }
+      monthly_bill: { type: numeric, importance: 0.2 }
+      tenure_months: { type: numeric, importance: 0.2 }
+      minutes_used: { type: numeric, importance: 0.18 }
+      support_wait_hours: { type: numeric, importance: 0.16 }
+      contract: { type: categorical, importance: 0.02 }
+    segments: [region]
+    cost_per_flagged: 40 USD
+    thresholds:
+      - check: estimated
+        subject: roc_auc
+        below: 0.78
+        why: The top decile gets a $40 offer, $28,000 a month, and the offer stops paying for itself near 0.76.
+        action: Hold the next campaign and review for retraining.
+        opens_review: true
+        review_by: 2027-01-08
+    review:
+      approvers: [U0OWNER, S0RISK]
+
+  incidents:
+    owner: U0ONCALL
+    predictions:
+      file: incidents.parquet
+      time: scored_on
+      score: incident_score
+      cutoff: 0.5
+    labels:
+      label: was_incident
+      delay: 2d
+    reference: { from: 2026-11-02, to: 2026-11-29 }
+    features:
+      cpu_p95: { type: numeric, importance: 0.35 }
+      mem_p95: { type: numeric, importance: 0.3 }
+      load1_mean: { type: numeric, importance: 0.25 }
+      disk_wait_ms: { type: numeric, importance: 0.1 }
+    thresholds:
+      - &load_drift
+        check: psi
+        subject: cpu_p95
+        above: 0.25
+        why: Deploys and month ends move host load by up to 0.2 without harm. Past 0.25 the fleet itself has changed.
+        action: Ask the platform team what changed in the fleet, then check precision.
+      - <<: *load_drift
+        subject: mem_p95
+      - check: realised
+        subject: precision
+        drop: 0.1
+        why: Each false flag wakes someone. Ten points less precision is when people stop trusting the pager.
+        action: Review for retraining on the current fleet.
+        opens_review: true
+    review:
+      approvers: [U0OWNER, S0RISK]

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { UserError } from '../config/errors.js';
+import { loadConfig } from '../config/load.js';
+import { redact } from '../config/secrets.js';
+import type { Day } from '../profile/days.js';
+import { openWarehouses } from '../warehouse/warehouses.js';
+import { dayArgument } from './arguments.js';
+import { showStage, withPortOption } from './show-stage.js';
+
+async function sandbox({ port, date }: { port: number; date?: Day }): Promise<void> {
+  const { env } = process;
+  const config = loadConfig({ env, webhooks: false });
+  const warehouses = openWarehouses();
+  try {
+    await showStage(async () => {
+      const { openSandbox } = await import('../sandbox/sandbox.js');
+      return openSandbox({ config, warehouses, port, date, now: new Date(), templates: env.DRIFTWATCH_TEMPLATES });
+    });
+  } catch (error) {
+    await warehouses.close();
+    throw error instanceof UserError ? new UserError(redact(error.message, config.secrets)) : error;
+  }
+}
+
+export function registerSandbox(program: Command): void {
+  withPortOption(program.command('sandbox'))
+    .description('see your own digest and alerts in a browser, without touching your store, Slack or webhook')
+    .option('--date <day>', 'the simulated today (default: the day after the data ends, or today)', dayArgument)
+    .action(sandbox);
+}

@@ -1,0 +1,89 @@
+import { type Result, signalKey } from '../../checks/result.js';
+import { CHECKS, type CheckId } from '../../config/catalog.js';
+import { headlineMetric, type Model } from '../../config/model.js';
+import type { Health } from '../../incidents/standing.js';
+import { cached } from '../../stats/memo.js';
+
+/** The few results that stand for one version, or one segment of it, over a period. */
+export interface Headline {
+  version?: string;
+  segment?: Result['segment'];
+  rows: number;
+  score?: Result;
+  psi?: Result;
+  estimated?: Result;
+  realised?: Result;
+  gap?: Result;
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) cached(groups, keyOf(item), () => []).push(item);
+  return [...groups.values()];
+}
+
+/** Of the features that can raise alerts, where there are any. */
+function highestPsi(results: Result[]): Result | undefined {
+  const alerts = ({ threshold }: Result): number => Number(threshold !== undefined);
+  return results
+    .filter(({ check }) => check === 'psi')
+    .sort((a, b) => alerts(b) - alerts(a) || (b.value ?? -1) - (a.value ?? -1))[0];
+}
+
+export function headlinesOf(model: Model, results: Result[]): Headline[] {
+  const versioned = results.filter(({ check }) => CHECKS[check].layer > 1);
+  return groupBy(versioned, ({ version, segment }) => JSON.stringify([version, segment])).map((group) => {
+    const find = (check: CheckId, subject: string | null): Result | undefined =>
+      group.find((result) => result.check === check && result.subject === subject);
+    const { version, segment, rows } = group[0] as Result;
+    const metric = headlineMetric(model);
+    return {
+      version,
+      segment,
+      rows,
+      score: find('mean_score', null),
+      psi: highestPsi(group),
+      estimated: find('estimated', metric),
+      realised: find('realised', metric),
+      gap: find('gap', metric),
+    };
+  });
+}
+
+/** The user's own thresholds first, then the deepest layer, then the worst. */
+export function breachesIn({ thresholds }: Model, results: Result[]): Result[] {
+  const own = ({ threshold }: Result): number => Number(thresholds.some(({ id }) => id === threshold));
+  const layer = ({ check }: Result): number => CHECKS[check].layer;
+  return results
+    .filter(({ status }) => status === 'breach')
+    .sort((a, b) => own(b) - own(a) || layer(b) - layer(a) || (b.severity ?? 0) - (a.severity ?? 0));
+}
+
+/** A period in which nothing past data quality could be judged is never `ok`. */
+export function stateOf(results: Result[], blockedDays: number): Health {
+  const has = (status: Result['status']): boolean => results.some((result) => result.status === status);
+  if (blockedDays > 0) return 'blocked';
+  if (has('error')) return 'failing';
+  if (has('breach')) return 'breach';
+  const judged = results.filter(({ status }) => status === 'ok' || status === 'watch');
+  if (!judged.some(({ check }) => CHECKS[check].layer > 1)) return 'unjudged';
+  return judged.some(({ status, threshold }) => status === 'watch' && threshold) ? 'watch' : 'ok';
+}
+
+const TRENDS: CheckId[] = ['estimated', 'realised', 'gap', 'psi', 'mean_score', 'flagged_share', 'row_count'];
+
+/** One series for each measure worth a chart: the headline ones, and any metric that has a threshold. */
+export function trendsOf(model: Model, windows: Result[][]): Result[][] {
+  const points = windows.flatMap((results) => [
+    ...headlinesOf(model, results).flatMap(({ psi }) => (psi ? { ...psi, subject: null } : [])),
+    ...results.filter(({ check, subject, threshold }) =>
+      CHECKS[check].subject === 'metric'
+        ? TRENDS.includes(check) && (subject === headlineMetric(model) || threshold !== undefined)
+        : TRENDS.includes(check) && check !== 'psi',
+    ),
+  ]);
+  const place = ([first]: Result[]): number => TRENDS.indexOf((first as Result).check);
+  return groupBy(points, signalKey)
+    .filter((series) => series.some(({ value }) => value !== null))
+    .sort((a, b) => place(a) - place(b));
+}

@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import Handlebars from 'handlebars';
+import { helpersFor } from '../helpers.js';
+import { loadWording, unescaped } from '../wording.js';
+
+const FOLDER = new URL('../../../templates/html/', import.meta.url);
+
+export interface Renderer {
+  /** Every value is escaped, but for the charts. */
+  html(name: string, data: object): string;
+  /** One line of plain text, for a caller that does its own escaping. */
+  text(name: string, data: object): string;
+}
+
+/** Renders templates/html/. They call the bot's own wording with `{{say "file.part" data}}`, which gives plain text. */
+export function loadRenderer(names: Map<string, string>): Renderer {
+  const say = loadWording();
+  const words = (name: string, data: unknown): string => unescaped(say(name, data as object)).replaceAll('`', '');
+  const { is, given, count, list, readable, metric, date, span, number, percent, measure, money } = helpersFor(words);
+  const helpers = {
+    ...{ is, given, count, list, readable, metric, date, span, number, percent, measure, money },
+    say: words,
+    health: (state: string) => words(`health.${state}`, {}),
+    person: (id: string) => (names.has(id) ? `${names.get(id)} (${id})` : id),
+    instant: (at: unknown) => `${String(at).slice(0, 10)} ${String(at).slice(11, 16)} UTC`,
+  } as Record<string, Handlebars.HelperDelegate>;
+
+  const renderer = (options: CompileOptions): Renderer['html'] => {
+    const engine = Handlebars.create();
+    engine.registerHelper(helpers);
+    for (const file of readdirSync(FOLDER)) {
+      const source = readFileSync(new URL(file, FOLDER), 'utf8');
+      engine.registerPartial(path.parse(file).name, engine.compile(source, { ...options, preventIndent: true }));
+    }
+    return (name, data) => (engine.partials[name] as Handlebars.TemplateDelegate)(data);
+  };
+  const text = renderer({ noEscape: true });
+  return { html: renderer({}), text: (name, data) => text(name, data).replace(/\s+/g, ' ').trim() };
+}
