@@ -12,18 +12,19 @@ import type { Timeline, Track } from './timeline.js';
 export interface ViewOptions {
   matureThrough?: Day;
   withoutBlocked?: boolean;
+  without?: Day;
 }
 
 export function viewOf(
   timeline: Timeline,
   track: Track,
   span: Span,
-  { matureThrough, withoutBlocked }: ViewOptions = {},
+  { matureThrough, withoutBlocked, without }: ViewOptions = {},
 ): View {
   const isBlocked = (day: Day): boolean => isBatchBlocked(timeline, track.parent ?? track, day);
   const days = eachDay(span).flatMap((day): View['days'] => {
     const profile = track.days.get(day);
-    return profile && !(withoutBlocked && isBlocked(day)) ? [[day, profile]] : [];
+    return profile && day !== without && !(withoutBlocked && isBlocked(day)) ? [[day, profile]] : [];
   });
   const profile = mergeProfiles(
     track.baseline.layout,

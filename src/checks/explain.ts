@@ -1,5 +1,4 @@
 import { coarseGroups } from '../estimate/sample-groups.js';
-import { joinSamples, scoreEffects } from '../estimate/score-effects.js';
 import { binsAt } from '../profile/layout.js';
 import { columnAt, type Profile } from '../profile/profile.js';
 import { at, total } from '../stats/arrays.js';
@@ -8,29 +7,18 @@ import { valuesAt } from './columns.js';
 import { evaluate, viewOf } from './evaluate.js';
 import type { Diagnosis } from './findings.js';
 import { ALL_CHECKS } from './registry.js';
+import { referenceEffects } from './relations.js';
 import type { Result } from './result.js';
 import { segmentTracks } from './timeline.js';
-import { ofReference } from './variation.js';
 
 const MOST_DRIVERS = 3;
-const FITTED_DAYS = 21;
 
 /** The inputs that explain a moved score, by what their own shifts would do to it in the reference. */
 export function driversOf({ track: { baseline }, profile }: View, output: number): Diagnosis['drivers'] {
   const { layout, whole } = baseline;
   const mean = (of: Profile): number => columnAt(of, output).sum / valuesAt(of, output);
   const moved = mean(profile) - mean(whole);
-  const model = ofReference(baseline, `effects ${output}`, () =>
-    scoreEffects(
-      layout,
-      joinSamples(
-        layout,
-        [...baseline.days.values()].slice(-FITTED_DAYS).map(({ sample }) => sample),
-      ),
-      output,
-    ),
-  );
-  return model
+  return referenceEffects(baseline, output)
     .map(({ column, effects }) => {
       const groups = coarseGroups(binsAt(layout, column)).of;
       const effect = (of: Profile): number => {

@@ -1,8 +1,10 @@
+import { CHECKS } from '../config/catalog.js';
 import { addDays, type Day, eachDay, later, type Span, trailing, windowOf } from '../profile/days.js';
 import { cached } from '../stats/memo.js';
-import { raisesAlerts } from './apply-threshold.js';
+import { raisesAlerts, usersThreshold } from './apply-threshold.js';
 import type { Check, View } from './check.js';
 import { batchResults, evaluate, viewOf } from './evaluate.js';
+import { lumpiness } from './lumpiness.js';
 import { rowCount } from './quality/row-count.js';
 import { ALL_CHECKS, BATCH_CHECKS, LATER_CHECKS } from './registry.js';
 import type { Result, Verdict } from './result.js';
@@ -46,6 +48,29 @@ function alertSpans(track: Track, check: Check, day: Day, matureThrough: Day | u
     .map((from) => ({ from, to: matureThrough }));
 }
 
+/** Where rows come in groups, one group can take a whole day or week past a built-in limit. That is not drift. */
+function unlessOneOddDay(view: View, check: Check, result: Result, withoutBlocked: boolean): Result {
+  const { timeline, track, span, matureThrough } = view;
+  if (
+    result.status !== 'breach' ||
+    CHECKS[check.id].layer === 1 ||
+    lumpiness(track) === 1 ||
+    usersThreshold(track, check, result.subject)
+  )
+    return result;
+  const holds = view.days.every(([without]) => {
+    const rest = viewOf(timeline, track, span, { matureThrough, withoutBlocked, without });
+    return evaluate(rest, check, [result.subject])[0]?.status === 'breach';
+  });
+  if (holds) return result;
+  return {
+    ...result,
+    status: 'watch',
+    severity: span.from === span.to ? 0 : 1,
+    reason: `${result.reason} One day accounts for it, and this model's days vary widely.`,
+  };
+}
+
 function alertResults(timeline: Timeline, track: Track, checks: Check[], day: Day, blocked: boolean): Result[] {
   const { labels } = timeline.model;
   const matureThrough = labels && addDays(day, -labels.delayDays);
@@ -60,7 +85,7 @@ function alertResults(timeline: Timeline, track: Track, checks: Check[], day: Da
       const view = cached(views, `${span.from} ${span.to}`, () =>
         viewOf(timeline, track, span, { matureThrough, withoutBlocked }),
       );
-      return evaluate(view, check, subjects);
+      return evaluate(view, check, subjects).map((result) => unlessOneOddDay(view, check, result, withoutBlocked));
     });
   });
 }

@@ -1,5 +1,6 @@
 import type { Check } from './check.js';
 import { distances } from './features/distances.js';
+import { joint } from './features/joint.js';
 import { featurePsi } from './features/psi.js';
 import { shift } from './features/shift.js';
 import { baseRate } from './performance/base-rate.js';
@@ -8,6 +9,7 @@ import { gap } from './performance/gap.js';
 import { realised } from './performance/realised.js';
 import { flaggedShare } from './predictions/flagged-share.js';
 import { meanScore } from './predictions/mean-score.js';
+import { scoreLink } from './predictions/score-link.js';
 import { scorePsi } from './predictions/score-psi.js';
 import { constant } from './quality/constant.js';
 import { invalidLabels, labelCoverage } from './quality/labels.js';
@@ -28,8 +30,10 @@ export const LATER_CHECKS: Check[] = [
   meanScore,
   flaggedShare,
   scorePsi,
+  scoreLink,
   featurePsi,
   shift,
+  joint,
   ...distances,
   estimated,
   cbpe,

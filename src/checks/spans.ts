@@ -1,6 +1,6 @@
 import type { Model } from '../config/model.js';
-import { addDays, type Day, eachDay, type Span, spanLength } from '../profile/days.js';
-import { memoryDays } from './performance/training.js';
+import { addDays, type Day, eachDay, earlier, type Span, spanLength } from '../profile/days.js';
+import { MEMORY_DAYS } from './performance/training.js';
 import { volumeHistory } from './quality/row-count.js';
 import type { Track } from './timeline.js';
 
@@ -19,8 +19,6 @@ export function spanLengths({ baseline }: Track, lengths: number[]): number[] {
 export function historyNeeded(model: Model, { from }: Span): Day[] {
   // A window that ends, or matures, in the span can start a month before.
   const volumes = volumeHistory(model.cadence, addDays(from, -31))[0] as Day;
-  const labelled = model.labels
-    ? addDays(from, -model.labels.delayDays - Math.max(LONGEST_SPAN, memoryDays(model)))
-    : from;
-  return eachDay({ from: volumes < labelled ? volumes : labelled, to: addDays(from, -1) });
+  const labelled = model.labels ? addDays(from, -model.labels.delayDays - Math.max(LONGEST_SPAN, MEMORY_DAYS)) : from;
+  return eachDay({ from: earlier(volumes, labelled), to: addDays(from, -1) });
 }

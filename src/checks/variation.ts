@@ -3,6 +3,7 @@ import { type DayProfile, mergeProfiles, type Profile } from '../profile/profile
 import { addAt, at, total, zeros } from '../stats/arrays.js';
 import { cached, memo } from '../stats/memo.js';
 import { FEWEST_ROWS, type View } from './check.js';
+import { lumpiness } from './lumpiness.js';
 import type { Baseline } from './timeline.js';
 
 export interface Window {
@@ -56,7 +57,7 @@ export function widened(view: View, key: string, limit: number, measure: (window
     const values = referenceWindows(baseline, length).map(measure).filter(Number.isFinite);
     return values.sort((a, b) => b - a)[Math.floor(values.length / 30)] ?? 0;
   });
-  return Math.max(limit, WIDENING * worst);
+  return Math.max(limit + (lumpiness(view.track) > 1 ? worst : 0), WIDENING * worst);
 }
 
 /** A window's distance from what was expected of it, and the variance that sampling alone gives that distance. */

@@ -3,8 +3,10 @@ import { type DayProfile, mergeProfiles, NEGATIVE, type Outcomes, POSITIVE, type
 import { at, total } from '../stats/arrays.js';
 import { isotonic } from '../stats/isotonic.js';
 import { classScorer } from './class-scorer.js';
+import { correctForFeatures } from './feature-correction.js';
 import { binScores, scoreTable, tally } from './score-table.js';
 import type { BaseRate, Estimator, Frozen, Scorer, Task, TaskContext, WeightedDay } from './task.js';
+import { effectiveRows } from './training-rows.js';
 
 const eachOutput = <T>({ layout }: TaskContext, make: (bins: NumericBins, output: number) => T): T[] =>
   Array.from({ length: layout.outputs }, (_, output) => make(outputBins(layout, output), output));
@@ -38,28 +40,26 @@ function realised(context: TaskContext, profile: Profile): Scorer {
   };
 }
 
-function calibrated(
-  context: TaskContext,
-  training: WeightedDay[],
-  mistakes: Outcomes,
-): Estimator & { chances: Float64Array[] } {
-  const [profiles, weights] = [training.map(({ profile }) => profile), training.map(({ weight }) => weight)];
-  const chances = eachOutput(context, (bins, output) => calibrate(bins, tally(bins, profiles, output, weights)));
-  const weighted = (power: number): number =>
-    total(training.map(({ profile, weight }) => weight ** power * (profile.outcomes?.labelled ?? 0)));
+type Chances = (days: DayProfile[], output: number) => Float64Array;
+
+function estimator(context: TaskContext, training: WeightedDay[], mistakes: Outcomes, chances: Chances): Estimator {
   return {
-    chances,
-    rows: weighted(1) ** 2 / weighted(2),
+    rows: effectiveRows(training),
     score({ days, known = [], labelledOnly }) {
       const tables = eachOutput(context, (bins, output) =>
         scoreTable({
           labelled: known.length > 0 ? tally(bins, known, output) : undefined,
-          expected: { rows: tally(bins, days, output), chance: chances[output] as Float64Array, labelledOnly },
+          expected: { rows: tally(bins, days, output), chance: chances(days, output), labelledOnly },
         }),
       );
       return classScorer(context, tables, mistakes);
     },
   };
+}
+
+function calibrations(context: TaskContext, training: WeightedDay[]): Float64Array[] {
+  const [profiles, weights] = [training.map(({ profile }) => profile), training.map(({ weight }) => weight)];
+  return eachOutput(context, (bins, output) => calibrate(bins, tally(bins, profiles, output, weights)));
 }
 
 function baseRate(bins: NumericBins, days: Profile[], output: number, chance: Float64Array): BaseRate {
@@ -79,17 +79,21 @@ function baseRate(bins: NumericBins, days: Profile[], output: number, chance: Fl
 }
 
 function freeze(context: TaskContext, reference: DayProfile[]): Frozen {
-  const mistakes = mergeProfiles(context.layout, reference).outcomes ?? {};
-  const frozen = calibrated(
-    context,
-    reference.map((profile) => ({ profile, weight: 1 })),
-    mistakes,
-  );
+  const { layout } = context;
+  const mistakes = mergeProfiles(layout, reference).outcomes ?? {};
+  const equally = reference.map((profile) => ({ profile, weight: 1 }));
+  const frozen = calibrations(context, equally);
   return {
-    ...frozen,
-    baseRate: (days, output) =>
-      baseRate(outputBins(context.layout, output), days, output, frozen.chances[output] as Float64Array),
-    refit: (days) => calibrated(context, days, mistakes),
+    ...estimator(context, equally, mistakes, (_, output) => frozen[output] as Float64Array),
+    baseRate: (days, output) => baseRate(outputBins(layout, output), days, output, frozen[output] as Float64Array),
+    refit(training) {
+      const corrected = calibrations(context, training).map((chance, output) =>
+        correctForFeatures(layout, training, output, chance),
+      );
+      return estimator(context, training, mistakes, (days, output) =>
+        (corrected[output] as (typeof corrected)[number])(days),
+      );
+    },
   };
 }
 

@@ -18,9 +18,14 @@ export function groupsOf(layout: Layout, sample: Sample, position: number): Uint
   const { of } = coarseGroups(binsAt(layout, at(layout.sampled, position)));
   const bins = sample.bins[position] as number[];
   const groups = new Uint8Array(bins.length);
-  for (let row = 0; row < bins.length; row++) groups[row] = at(bins, row) < 0 ? 0 : at(of, at(bins, row));
+  for (let row = 0; row < bins.length; row++)
+    groups[row] = (bins[row] as number) < 0 ? 0 : (of[bins[row] as number] as number);
   return groups;
 }
+
+export const groupsBySample = memo((sample: Sample, layout: Layout): Uint8Array[] =>
+  layout.sampled.map((_, position) => groupsOf(layout, sample, position)),
+);
 
 /** Each bin's score on the scale where features add up: log-odds for a probability, else the value itself. */
 export function additiveScale(layout: Layout, output: number): number[] {

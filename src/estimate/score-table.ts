@@ -1,7 +1,7 @@
 import { binMiddles } from '../profile/bins.js';
 import type { NumericBins } from '../profile/layout.js';
 import { NEGATIVE, POSITIVE, type Profile, UNLABELLED } from '../profile/profile.js';
-import { addAt, at, clamp, type Numbers } from '../stats/arrays.js';
+import { at, clamp, type Numbers } from '../stats/arrays.js';
 import { memo } from '../stats/memo.js';
 import { nextUp } from '../stats/next-up.js';
 
@@ -32,8 +32,11 @@ export function tally(
   const rows = new Float64Array((bins.edges.length + 1) * 6);
   profiles.forEach((profile, index) => {
     const cells = profile.cells[output] as number[];
-    const weight = weights ? at(weights, index) : 1;
-    for (let pair = 0; pair < cells.length; pair += 2) addAt(rows, at(cells, pair), weight * at(cells, pair + 1));
+    const weight = weights ? (weights[index] as number) : 1;
+    for (let pair = 0; pair < cells.length; pair += 2) {
+      const key = cells[pair] as number;
+      rows[key] = (rows[key] as number) + weight * (cells[pair + 1] as number);
+    }
   });
   return rows;
 }
@@ -50,14 +53,16 @@ export function scoreTable({ labelled, expected }: TableParts): ScoreTable {
   const length = (labelled ?? expected?.rows ?? []).length;
   for (let key = 0; key < length; key += 3) {
     const bin = Math.floor(key / 6);
-    let positives = labelled ? at(labelled, key + POSITIVE) : 0;
-    let negatives = labelled ? at(labelled, key + NEGATIVE) : 0;
+    let positives = labelled ? (labelled[key + POSITIVE] as number) : 0;
+    let negatives = labelled ? (labelled[key + NEGATIVE] as number) : 0;
     if (expected) {
       const { rows, chance, labelledOnly } = expected;
       const count =
-        at(rows, key + POSITIVE) + at(rows, key + NEGATIVE) + (labelledOnly ? 0 : at(rows, key + UNLABELLED));
-      positives += count * at(chance, bin);
-      negatives += count * (1 - at(chance, bin));
+        (rows[key + POSITIVE] as number) +
+        (rows[key + NEGATIVE] as number) +
+        (labelledOnly ? 0 : (rows[key + UNLABELLED] as number));
+      positives += count * (chance[bin] as number);
+      negatives += count * (1 - (chance[bin] as number));
     }
     if (positives + negatives === 0) continue;
     table.bin.push(bin);

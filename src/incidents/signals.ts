@@ -21,7 +21,9 @@ export interface SignalChanges {
 
 // A value that hovers at its limit must not alert on every crossing.
 const CALM_SEVERITY = 0.7;
-const CALM_DAYS = 3;
+
+// A repair is plain within days. Drift ebbs and returns with the week, so it needs a whole calm one.
+const calmDaysNeeded = ({ check }: Result): number => (CHECKS[check].layer === 1 ? 3 : 7);
 
 const isJudged = (result: Result): boolean => ['ok', 'watch', 'breach'].includes(result.status);
 const weight = (result: Result): number => (result.status === 'breach' ? 1e9 : 0) + Math.min(result.severity ?? 0, 1e6);
@@ -61,7 +63,7 @@ export function advanceSignals(
     const calm = !latest || (latest.status !== 'breach' && (latest.severity ?? 0) < CALM_SEVERITY);
     const breach = latest?.status === 'breach' ? latest : signal.breach;
     const next = { ...signal, breach, latest: latest ?? signal.latest, calmDays: calm ? signal.calmDays + 1 : 0 };
-    (next.calmDays >= CALM_DAYS ? changes.recovered : changes.open).push(next);
+    (next.calmDays >= calmDaysNeeded(breach) ? changes.recovered : changes.open).push(next);
   }
   for (const [key, latest] of judged) {
     // Broken data outranks drift: what is measured on a blocked batch opens nothing of its own.

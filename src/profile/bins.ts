@@ -1,4 +1,4 @@
-import { addAt, at, clamp, total, zeros } from '../stats/arrays.js';
+import { at, clamp, total, zeros } from '../stats/arrays.js';
 import { memo } from '../stats/memo.js';
 import { nextUp } from '../stats/next-up.js';
 import { type Bins, binCount, type NumericBins } from './layout.js';
@@ -9,7 +9,7 @@ export function binOf(edges: readonly number[], value: number): number {
   let [low, high] = [0, edges.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (value >= at(edges, middle)) low = middle + 1;
+    if (value >= (edges[middle] as number)) low = middle + 1;
     else high = middle;
   }
   return low;
@@ -26,7 +26,10 @@ export function psiCounts(bins: Bins, counts: number[]): number[] {
   if (bins.type === 'categorical') return counts;
   const coarse = zeros(bins.psiEdges.length + 1);
   const groups = psiBinOf(bins);
-  for (let bin = 0; bin < counts.length; bin++) addAt(coarse, at(groups, bin), at(counts, bin));
+  for (let bin = 0; bin < counts.length; bin++) {
+    const group = groups[bin] as number;
+    coarse[group] = (coarse[group] as number) + (counts[bin] as number);
+  }
   return coarse;
 }
 
@@ -34,9 +37,9 @@ export function psiCounts(bins: Bins, counts: number[]): number[] {
 export function rowsOutside({ edges }: NumericBins, counts: number[], low: number, high: number): number {
   const [first, end] = [binOf(edges, low), binOf(edges, high)];
   let rows = 0;
-  for (let bin = 0; bin < first; bin++) rows += at(counts, bin);
-  for (let bin = high > at(edges, edges.length - 1) ? end + 1 : end; bin < counts.length; bin++)
-    rows += at(counts, bin);
+  for (let bin = 0; bin < first; bin++) rows += counts[bin] as number;
+  for (let bin = high > (edges[edges.length - 1] as number) ? end + 1 : end; bin < counts.length; bin++)
+    rows += counts[bin] as number;
   return rows;
 }
 

@@ -1,6 +1,6 @@
 export type Numbers = ArrayLike<number>;
 
-/** Reads an index that is known to exist. */
+/** Reads an index that is known to exist. Hot loops index directly, since a shared helper sees too many array kinds. */
 export const at = (values: Numbers, index: number): number => values[index] as number;
 
 export function total(values: Numbers): number {

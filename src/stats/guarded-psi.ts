@@ -6,6 +6,8 @@ export interface GuardedPsi {
   /** PSI without the part that sampling alone produces. */
   effect: number;
   beyondChance: boolean;
+  /** PSI as a multiple of what sampling alone would give. */
+  dispersion: number;
 }
 
 const LEAST_EXPECTED_ROWS = 5;
@@ -48,13 +50,14 @@ export function guardedPsi(reference: readonly number[], current: readonly numbe
   } else addAt(after, after.length - 1, novel);
 
   const degrees = before.length - 1;
-  if (degrees === 0) return { effect: 0, beyondChance: false };
+  if (degrees === 0) return { effect: 0, beyondChance: false, dispersion: 1 };
   const smoothed = psi(
     before.map((count) => count + 0.5),
     after.map((count) => count + 0.5),
   );
   const scale = 1 / rows + 1 / referenceRows;
   return {
+    dispersion: smoothed / (degrees * scale),
     effect: smoothed - degrees * scale,
     beyondChance: smoothed > scale * chiSquareQuantile(CONFIDENCE, degrees),
   };

@@ -1,9 +1,10 @@
 import { psiCounts } from '../../profile/bins.js';
 import { columnAt } from '../../profile/profile.js';
 import { type GuardedPsi, guardedPsi } from '../../stats/guarded-psi.js';
+import { memo } from '../../stats/memo.js';
 import { psi } from '../../stats/psi.js';
 import type { Check, Measured, View } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { type Compared, compare, isTop, reading, subjectsFor } from '../columns.js';
 import { ofReference, widened } from '../variation.js';
 
 const [WATCH, BREACH] = [0.1, 0.2];
@@ -31,6 +32,14 @@ export function readPsi(view: View, compared: Compared): Measured {
     rule: { above, watch: WATCH, evidence: beyondChance ? effect / above : Math.min(Math.max(0, effect) / above, 0.5) },
   };
 }
+
+/** The top features that have clearly moved on their own, if only by half of what raises an alert. */
+export const driftedFeatures = memo((view: View): string[] =>
+  view.track.top.filter((feature) => {
+    const compared = compare(view, feature);
+    return compared.values > 0 && compared.referenceValues > 0 && (readPsi(view, compared).rule?.evidence ?? 0) > 0.5;
+  }),
+);
 
 export const featurePsi: Check = {
   id: 'psi',

@@ -1,7 +1,6 @@
-import { probit } from 'simple-statistics';
 import { psiBinOf } from '../../profile/bins.js';
 import { columnAt, type Profile } from '../../profile/profile.js';
-import { at, shares, total } from '../../stats/arrays.js';
+import { normalScores } from '../../stats/normal-scores.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
 import { meanChange, ofReference } from '../variation.js';
@@ -9,32 +8,16 @@ import { referencePsiCounts } from './psi.js';
 
 const EFFECT = 0.2;
 
-const density = (cumulative: number): number =>
-  cumulative < 1e-9 || cumulative > 1 - 1e-9 ? 0 : Math.exp(-(probit(cumulative) ** 2) / 2) / Math.sqrt(2 * Math.PI);
-
-/** Each PSI bin's mean if the reference were normal, scaled to a variance of 1. It ignores skew and outliers. */
-function normalScores(counts: number[]): number[] {
-  let below = 0;
-  const scores = shares(counts).map((share) => {
-    below += share;
-    return share > 0
-      ? (density(below - share) - density(below)) / share
-      : probit(Math.min(0.999, Math.max(0.001, below)));
-  });
-  const spread = Math.sqrt(total(shares(counts).map((share, bin) => share * at(scores, bin) ** 2)));
-  return scores.map((score) => score / (spread || 1));
-}
-
-export function shiftSums(view: View, compared: Compared): (profile: Profile) => { sum: number; rows: number } {
+function shiftSums(view: View, compared: Compared): (profile: Profile) => { sum: number; rows: number } {
   const { index, bins } = compared;
   const scores = ofReference(view.track.baseline, `normal scores ${index}`, () => {
     const coarse = normalScores(referencePsiCounts(view, compared));
-    return psiBinOf(bins).map((bin) => at(coarse, bin));
+    return psiBinOf(bins).map((bin) => coarse[bin] as number);
   });
   return (profile) => {
     const { counts } = columnAt(profile, index);
     let sum = 0;
-    for (let bin = 0; bin < counts.length; bin++) sum += at(counts, bin) * at(scores, bin);
+    for (let bin = 0; bin < counts.length; bin++) sum += (counts[bin] as number) * (scores[bin] as number);
     return { sum, rows: valuesAt(profile, index) };
   };
 }

@@ -1,93 +1,79 @@
-import type { Estimator, Measure, Scorer } from '../../estimate/task.js';
+import type { Estimator, Measure } from '../../estimate/task.js';
 import { taskOf } from '../../estimate/tasks.js';
+import { total } from '../../stats/arrays.js';
 import { memo } from '../../stats/memo.js';
-import { type Check, type Measured, notEvaluable, type Reading, type View } from '../check.js';
-import { compare, subjectsFor } from '../columns.js';
-import { readPsi } from '../features/psi.js';
+import { type Check, notEvaluable, type Reading, type View } from '../check.js';
+import { subjectsFor } from '../columns.js';
+import { driftedFeatures } from '../features/psi.js';
 import { widened } from '../variation.js';
-import { gapWobble } from './gap.js';
 import { readRealised } from './realised.js';
 import {
   bounded,
   goodness,
   interval,
   isHeadline,
-  isWellLabelled,
   measureOr,
   optimism,
   type Standing,
   standingOf,
-  totalVariance,
   whyNoEstimate,
   whyNotRealised,
   worseBy,
 } from './standing.js';
-import { estimatorThrough, matureAtEnd } from './training.js';
+import { hasUsableLabels, learnedBy, matureAtEnd } from './training.js';
 
-interface Estimate {
-  estimator: Estimator;
-  score: Scorer;
-  /** The share of rows whose labels were not known. */
-  unknown: number;
-}
+/** A metric's estimate, and the variance of what the estimator has learned. */
+type Estimate = (metric: string) => (Measure & { fitVariance: number }) | string;
+
+const fitVariance = (view: View, measure: Measure, { rows }: Estimator): number =>
+  (measure.labelVariance * view.profile.rows) / rows;
 
 const plainEstimate = memo((view: View): Estimate => {
-  const estimator = (standingOf(view.track) as Standing).frozen;
-  return { estimator, score: estimator.score({ days: view.days.map(([, day]) => day) }), unknown: 1 };
+  const { frozen } = standingOf(view.track) as Standing;
+  const score = frozen.score({ days: view.days.map(([, day]) => day) });
+  return (metric) => {
+    const measure = score(metric);
+    return typeof measure === 'string' ? measure : { ...measure, fitVariance: fitVariance(view, measure, frozen) };
+  };
 });
 
 /** Days whose labels were mature when the span ended count with their real labels. */
 const bestEstimate = memo((view: View): Estimate => {
-  const through = matureAtEnd(view);
-  const estimator = estimatorThrough(view, standingOf(view.track) as Standing, through);
+  const standing = standingOf(view.track) as Standing;
+  const { estimator, drift } = learnedBy(view, standing);
   const known = view.days.flatMap(([day, profile]) =>
-    day <= through && isWellLabelled(profile) && !view.timeline.feedEndsEarly.has(day) ? profile : [],
+    day <= matureAtEnd(view) && hasUsableLabels(view, day, profile) ? profile : [],
   );
   const days = view.days.flatMap(([, profile]) => (known.includes(profile) ? [] : profile));
-  return {
-    estimator,
-    score: estimator.score({ days, known }),
-    unknown: days.reduce((rows, day) => rows + day.rows, 0) / view.profile.rows,
+  const score = estimator.score({ days, known });
+  const unknown = total(days.map(({ rows }) => rows)) / view.profile.rows;
+  return (metric) => {
+    const measure = score(metric);
+    if (typeof measure === 'string') return measure;
+    const { departure, variance } = drift(metric);
+    return {
+      ...measure,
+      value: measure.value - unknown * (optimism(standing, metric) + departure),
+      labelVariance: unknown * measure.labelVariance,
+      rowVariance: measure.rowVariance + (1 - unknown) * measure.labelVariance,
+      fitVariance: unknown ** 2 * Math.max(variance, fitVariance(view, measure, estimator)),
+    };
   };
 });
 
-const driftedFeature = memo((view: View): string | undefined =>
-  view.track.top.find((feature) => {
-    const compared = compare(view, feature);
-    return compared.values > 0 && compared.referenceValues > 0 && (readPsi(view, compared).rule?.evidence ?? 0) >= 1;
-  }),
-);
-
-function judged(
-  view: View,
-  metric: string,
-  { estimator, unknown }: Estimate,
-  measure: Measure,
-  correction: number,
-): Measured {
+function readEstimate(view: View, metric: string, estimateOf: (view: View) => Estimate): Reading {
   const { track } = view;
+  const measure = whyNoEstimate(view) ?? estimateOf(view)(metric);
+  if (typeof measure === 'string') return notEvaluable(measure);
+  if ('status' in measure) return measure;
   const standing = standingOf(track) as Standing;
-  const value = bounded(track, metric, measure.value - correction);
-  const fitting = (measure.labelVariance * unknown ** 2 * view.profile.rows) / estimator.rows;
-  const shown = {
-    value,
-    interval: interval(
-      track,
-      metric,
-      value,
-      unknown * measure.labelVariance + fitting + unknown ** 2 * gapWobble(view, standing, metric),
-    ),
-  };
+  const value = bounded(track, metric, measure.value);
+  const shown = { value, interval: interval(track, metric, value, measure.labelVariance + measure.fitVariance) };
   const before = measureOr(standing.realised(metric));
-  const error =
-    Math.sqrt(
-      measure.rowVariance + (1 - unknown) * measure.labelVariance + (estimator === standing.frozen ? 0 : fitting),
-    ) || 1e-12;
+  const error = Math.sqrt(measure.rowVariance + measure.fitVariance) || 1e-12;
   if (!before) return { ...shown, surprise: 0, error };
 
-  const surprise =
-    Math.abs(value - before.value) /
-    Math.sqrt(error ** 2 + (estimator === standing.frozen ? before.rowVariance : totalVariance(before)));
+  const surprise = Math.abs(value - before.value) / Math.sqrt(error ** 2 + before.rowVariance);
   if (!isHeadline(track, metric)) return { ...shown, baseline: before.value, surprise, error };
   const matters = widened(
     view,
@@ -99,7 +85,7 @@ function judged(
     },
   );
   const suspect =
-    goodness(metric) * (value - before.value) > matters / 3 && surprise > 3 ? driftedFeature(view) : undefined;
+    goodness(metric) * (value - before.value) > matters / 3 && surprise > 3 ? driftedFeatures(view)[0] : undefined;
   const caution =
     suspect &&
     `It improved while ${suspect} drifted. That is suspect: unfamiliar inputs can make a model sure and wrong.`;
@@ -111,21 +97,6 @@ function judged(
     caution,
     rule: worseBy(track, metric, before.value, matters, surprise / 3.5),
   };
-}
-
-function readEstimate(view: View, metric: string, estimateOf: (view: View) => Estimate, corrected: boolean): Reading {
-  const withheld = whyNoEstimate(view);
-  if (withheld) return withheld;
-  const estimate = estimateOf(view);
-  const measure = estimate.score(metric);
-  if (typeof measure === 'string') return notEvaluable(measure);
-  return judged(
-    view,
-    metric,
-    estimate,
-    measure,
-    corrected ? estimate.unknown * optimism(standingOf(view.track) as Standing, metric) : 0,
-  );
 }
 
 export const estimated: Check = {
@@ -142,7 +113,7 @@ export const estimated: Check = {
   alerts: isHeadline,
   read(view, metric) {
     const labelsAreIn = matureAtEnd(view) >= view.span.to && !whyNotRealised(view) && view.blockedShare() <= 0.1;
-    return labelsAreIn ? readRealised(view, metric) : readEstimate(view, metric, bestEstimate, true);
+    return labelsAreIn ? readRealised(view, metric) : readEstimate(view, metric, bestEstimate);
   },
 };
 
@@ -152,5 +123,5 @@ export const cbpe: Check = {
   bySegment: true,
   subjects: subjectsFor('cbpe'),
   alerts: isHeadline,
-  read: (view, metric) => readEstimate(view, metric, plainEstimate, false),
+  read: (view, metric) => readEstimate(view, metric, plainEstimate),
 };

@@ -4,7 +4,7 @@ import { memo } from '../../stats/memo.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
 import { subjectsFor } from '../columns.js';
 import type { Track } from '../timeline.js';
-import { comparableLength, type Window, wobble } from '../variation.js';
+import { comparableLength, type Residual, type Window, wobble } from '../variation.js';
 import {
   goodness,
   isHeadline,
@@ -18,17 +18,17 @@ import {
   whyNotRealised,
 } from './standing.js';
 
-// With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error.
+// With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error, so it needs more.
 const FEWEST_EVENTS = 100;
 
 const expectedScorers = memo((_track: Track) => new WeakMap<Window, Scorer>());
 
-function gapIn(
+export function gapIn(
   track: Track,
   standing: Standing,
   window: Window,
   metric: string,
-): { difference: number; variance: number; events: number } | string {
+): (Residual & { events: number }) | string {
   const scorers = expectedScorers(track);
   if (!scorers.has(window))
     scorers.set(window, standing.frozen.score({ days: window.days.map(([, day]) => day), labelledOnly: true }));
@@ -43,7 +43,7 @@ function gapIn(
 }
 
 /** How far the frozen estimate and the truth drifted apart between the reference's own windows, beyond sampling. */
-export function gapWobble(view: View, standing: Standing, metric: string): number {
+function gapWobble(view: View, standing: Standing, metric: string): number {
   return wobble(view, `gap ${metric}`, (window) => {
     const found = isWellLabelled(window.profile) ? gapIn(view.track, standing, window, metric) : undefined;
     return typeof found === 'string' ? undefined : found;
@@ -72,10 +72,8 @@ function read(view: View, metric: string): Reading {
   if (!isHeadline(track, metric)) return measured;
 
   const z = Math.abs(value) / Math.sqrt(sampling + gapWobble(view, standing, metric));
-  const evidence =
-    found.events < FEWEST_EVENTS
-      ? Math.min(z / 6, 1) * Number(found.events >= 20)
-      : z / (comparableLength(view) === 1 ? 4.25 : 3.5);
+  const needed = found.events < FEWEST_EVENTS ? 6 : comparableLength(view) === 1 ? 4.25 : 3.5;
+  const evidence = found.events < FEWEST_EVENTS / 5 ? 0 : z / needed;
   const matters = taskOf(track.model).matters(measureOr(standing.realised(metric))?.value ?? 0).gap;
   return { ...measured, rule: goodness(metric) > 0 ? { above: matters, evidence } : { below: -matters, evidence } };
 }

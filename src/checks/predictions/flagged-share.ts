@@ -1,5 +1,4 @@
 import type { Profile } from '../../profile/profile.js';
-import { at } from '../../stats/arrays.js';
 import { memo } from '../../stats/memo.js';
 import { shareSurprise } from '../../stats/share-surprise.js';
 import type { Check, Measured, View } from '../check.js';
@@ -10,7 +9,8 @@ import { manyClasses } from './mean-score.js';
 export const flaggedRows = memo((profile: Profile, output: number): number => {
   const cells = profile.cells[output] as number[];
   let rows = 0;
-  for (let pair = 0; pair < cells.length; pair += 2) if (at(cells, pair) % 6 >= 3) rows += at(cells, pair + 1);
+  for (let pair = 0; pair < cells.length; pair += 2)
+    if ((cells[pair] as number) % 6 >= 3) rows += cells[pair + 1] as number;
   return rows;
 });
 

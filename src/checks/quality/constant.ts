@@ -2,6 +2,7 @@ import { columnAt } from '../../profile/profile.js';
 import { at } from '../../stats/arrays.js';
 import type { Check, Reading, View } from '../check.js';
 import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
+import { lumpiness } from '../lumpiness.js';
 import { ofReference, referenceWindows } from '../variation.js';
 
 const CHANCE = 1e-6;
@@ -28,7 +29,7 @@ function read(view: View, { index, bins, current, reference, values, referenceVa
     isLumped && column.constant === undefined ? 0 : at(column.counts, bin) / valuesIn(column),
   );
   const wasNearly = shares.some((share) => share > NEARLY_CONSTANT);
-  const evidence = (values * Math.log(at(shares, 0) || CHANCE)) / Math.log(CHANCE);
+  const evidence = ((values / lumpiness(view.track)) * Math.log(at(shares, 0) || CHANCE)) / Math.log(CHANCE);
   return {
     value,
     baseline: Math.min(usual, NEARLY_CONSTANT),

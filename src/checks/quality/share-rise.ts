@@ -1,6 +1,7 @@
 import type { Profile } from '../../profile/profile.js';
 import { shareSurprise } from '../../stats/share-surprise.js';
 import type { Measured, View } from '../check.js';
+import { lumpiness } from '../lumpiness.js';
 import { ofReference, widened } from '../variation.js';
 
 // Quality checks run on every column every day, so they ask for far more evidence than one test would.
@@ -26,6 +27,6 @@ export function shareRise(view: View, key: string, rise: number, counted: Counte
     value: count / rows,
     baseline,
     surprise: Math.abs(surprise),
-    rule: { above, evidence: Math.max(0, surprise) / EVIDENCE },
+    rule: { above, evidence: Math.max(0, surprise) / Math.sqrt(lumpiness(view.track)) / EVIDENCE },
   };
 }

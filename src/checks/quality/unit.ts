@@ -5,6 +5,7 @@ import { at } from '../../stats/arrays.js';
 import { memo } from '../../stats/memo.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
 import { type Compared, reading, subjectsFor } from '../columns.js';
+import { lumpiness } from '../lumpiness.js';
 import { ofReference, widened } from '../variation.js';
 
 const FOLD = 8;
@@ -19,7 +20,8 @@ function sizes(bins: NumericBins, column: ColumnProfile): { rows: number; mean: 
   const logs = counts[0] || counts.at(-1) ? binMeans(bins, column).map(logSize) : logMiddles(bins);
   let [rows, sum, squares] = [0, 0, 0];
   for (let bin = 0; bin < counts.length; bin++) {
-    const [count, log] = [at(counts, bin), at(logs, bin)];
+    const count = counts[bin] as number;
+    const log = logs[bin] as number;
     if (count === 0 || log < -700) continue;
     rows += count;
     sum += count * log;
@@ -50,7 +52,7 @@ function read(view: View, { index, bins, current, reference }: Compared<NumericB
     baseline: 1,
     surprise,
     blocks,
-    rule: { above: fold, below: 1 / fold, evidence: surprise / 6 },
+    rule: { above: fold, below: 1 / fold, evidence: surprise / Math.sqrt(blocks ? 1 : lumpiness(view.track)) / 6 },
   };
 }
 

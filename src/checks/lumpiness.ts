@@ -1,0 +1,37 @@
+import { median } from 'simple-statistics';
+import { psiCounts } from '../profile/bins.js';
+import { binsAt } from '../profile/layout.js';
+import { columnAt } from '../profile/profile.js';
+import { total } from '../stats/arrays.js';
+import { guardedPsi } from '../stats/guarded-psi.js';
+import { memo } from '../stats/memo.js';
+import { FEWEST_ROWS } from './check.js';
+import type { Track } from './timeline.js';
+
+// An ordinary day's PSI beyond sampling, from which single days stop being evidence of anything.
+const LUMPY_FROM = 0.03;
+const FEWEST_DAYS = 14;
+
+/**
+ * Rows often come in groups that share their inputs, such as one party's bookings, and a day then holds far less
+ * evidence than its row count suggests. This is how many rows count as one, judged from the reference's own days.
+ * It is exactly 1 for a model whose days are alike.
+ */
+export const lumpiness = memo(({ model, baseline, top }: Track): number => {
+  if (model.cadence === 'weekly' || model.cadence === 'monthly') return 1;
+  const columns = [0, ...top.map((name) => baseline.columns.get(name) as number)].flatMap((index) => {
+    const bins = binsAt(baseline.layout, index);
+    const whole = psiCounts(bins, columnAt(baseline.whole, index).counts);
+    const days = [...baseline.days.values()]
+      .map((day) => psiCounts(bins, columnAt(day, index).counts))
+      .filter((counts) => total(counts) >= FEWEST_ROWS)
+      .map((counts) => guardedPsi(whole, counts, bins.type === 'categorical'));
+    if (days.length < FEWEST_DAYS) return [];
+    return {
+      effect: median(days.map(({ effect }) => effect)),
+      dispersion: median(days.map(({ dispersion }) => dispersion)),
+    };
+  });
+  if (columns.length === 0 || median(columns.map(({ effect }) => effect)) < LUMPY_FROM) return 1;
+  return Math.max(1, median(columns.map(({ dispersion }) => dispersion)));
+});

@@ -1,0 +1,117 @@
+import { coarseGroups, groupsBySample } from '../estimate/sample-groups.js';
+import { joinSamples, scoreEffects } from '../estimate/score-effects.js';
+import { binMiddles } from '../profile/bins.js';
+import { binsAt, outputBins } from '../profile/layout.js';
+import { columnAt, type DayProfile, type Sample } from '../profile/profile.js';
+import { addAt, addInto, at, total, zeros } from '../stats/arrays.js';
+import { memo } from '../stats/memo.js';
+import { normalScores } from '../stats/normal-scores.js';
+import type { Baseline } from './timeline.js';
+
+const FITTED_ROWS = 20_000;
+
+/** How the score follows each sampled feature in the reference, from days spread over all of it. */
+export const referenceEffects = memo(({ layout, days }: Baseline, output: number) => {
+  const samples = [...days.values()].flatMap(({ sample }) => sample ?? []);
+  // A step that is a multiple of 7 would take one weekday only.
+  const wanted = Math.ceil(total(samples.map(({ outcome }) => outcome.length)) / FITTED_ROWS);
+  const step = wanted % 7 === 0 ? wanted + 1 : wanted;
+  return scoreEffects(
+    layout,
+    joinSamples(
+      layout,
+      samples.filter((_, index) => index % step === 0),
+    ),
+    output,
+  );
+});
+
+/** A number for each coarse group of each sampled feature. Categories go in the order of their effect on the score. */
+const groupValues = memo((baseline: Baseline): Float64Array[] =>
+  referenceEffects(baseline, 0).map(({ column, effects }) => {
+    const bins = binsAt(baseline.layout, column);
+    const counts = zeros(effects.length);
+    for (const [bin, count] of columnAt(baseline.whole, column).counts.entries())
+      addAt(counts, at(coarseGroups(bins).of, bin), count);
+    const order = [...counts.keys()].slice(1);
+    if (bins.type === 'categorical') order.sort((a, b) => at(effects, a) - at(effects, b));
+    const scores = normalScores(order.map((group) => at(counts, group)));
+    const values = new Float64Array(effects.length);
+    for (const [place, group] of order.entries()) values[group] = at(counts, group) > 0 ? at(scores, place) : 0;
+    return values;
+  }),
+);
+
+function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let row = 0; row < a.length; row++) sum += (a[row] as number) * (b[row] as number);
+  return sum;
+}
+
+/** The series are a constant, each sampled feature, the score that the features imply, and the score itself. */
+const productSums = memo((sample: Sample, baseline: Baseline): Float64Array => {
+  const { layout } = baseline;
+  const groups = groupsBySample(sample, layout).slice(layout.outputs);
+  const rows = sample.outcome.length;
+  const implied = new Float64Array(rows);
+  const features = groupValues(baseline).map((values, feature) => {
+    const [group, effects] = [
+      groups[feature] as Uint8Array,
+      referenceEffects(baseline, 0)[feature]?.effects as number[],
+    ];
+    const series = new Float64Array(rows);
+    for (let row = 0; row < rows; row++) {
+      series[row] = values[group[row] as number] as number;
+      implied[row] = (implied[row] as number) + (effects[group[row] as number] as number);
+    }
+    return series;
+  });
+  const middles = binMiddles(outputBins(layout, 0));
+  const { sum, counts } = columnAt(baseline.whole, 0);
+  const mean = sum / total(counts);
+  const scores = new Float64Array((sample.bins[0] as number[]).map((bin) => (middles[bin] ?? mean) - mean));
+  const series = [new Float64Array(rows).fill(1), ...features, implied, scores];
+  return new Float64Array(series.flatMap((a, first) => series.map((b, second) => (second >= first ? dot(a, b) : 0))));
+});
+
+/** Correlations within the sampled rows of some days. Features are numbered by their place among the sampled ones. */
+export class Relations {
+  readonly rows: number;
+  private readonly size: number;
+  private readonly sums: Float64Array;
+
+  constructor(baseline: Baseline, days: Iterable<DayProfile>) {
+    this.size = baseline.layout.sampled.length - baseline.layout.outputs + 3;
+    this.sums = new Float64Array(this.size ** 2);
+    for (const { sample } of days) if (sample) addInto(this.sums, productSums(sample, baseline));
+    this.rows = at(this.sums, 0);
+  }
+
+  betweenFeatures(first: number, second: number): number {
+    return this.correlation(first + 1, second + 1);
+  }
+
+  scoreWithFeatures(): number {
+    return this.correlation(this.size - 2, this.size - 1);
+  }
+
+  /** NaN where either series does not vary. */
+  private correlation(a: number, b: number): number {
+    const product = (i: number, j: number): number => at(this.sums, Math.min(i, j) * this.size + Math.max(i, j));
+    const covariance = (i: number, j: number): number => product(i, j) - (product(0, i) * product(0, j)) / this.rows;
+    const varies = (i: number): boolean => covariance(i, i) > 1e-9 * product(i, i);
+    return varies(a) && varies(b) ? covariance(a, b) / Math.sqrt(covariance(a, a) * covariance(b, b)) : Number.NaN;
+  }
+}
+
+export const referenceRelations = memo(
+  (baseline: Baseline): Relations => new Relations(baseline, baseline.days.values()),
+);
+
+export const relationsIn = memo(
+  (window: { days: [string, DayProfile][] }, baseline: Baseline): Relations =>
+    new Relations(
+      baseline,
+      window.days.map(([, day]) => day),
+    ),
+);
