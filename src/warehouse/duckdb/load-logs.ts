@@ -84,7 +84,7 @@ async function load(run: Run, table: string, files: LogFile[], source: FileSourc
       case 'label':
         return codeSql(`nullif(${column.sql}, 'NA')`);
       case 'category':
-        return codeSql(column.sql);
+        return codeSql(`nfc_normalize(${column.sql})`);
       default:
         return column.sql;
     }

@@ -11,7 +11,7 @@ const MISSING = "('na', 'n/a', 'none', 'nan', '-', '?')";
 
 /** Drops the spaces, currency signs and per cent signs that spreadsheets add, and turns (5) and 5- into -5. */
 function bare(text: string): string {
-  const stripped = String.raw`regexp_replace(replace(${text}, '−', '-'), '[\pZ''’%\p{Sc}]', '', 'g')`;
+  const stripped = String.raw`regexp_replace(translate(${text}, '−－．，０１２３４５６７８９', '--.,0123456789'), '[\pZ''’%\p{Sc}]', '', 'g')`;
   return String.raw`regexp_replace(${stripped}, '^\((.+)\)$|^(.+)-$', '-\1\2')`;
 }
 

@@ -1,0 +1,295 @@
+import { randomLcg } from 'd3-random';
+import fc from 'fast-check';
+import { beforeAll, expect, test } from 'vitest';
+import { buildReferences } from '../../src/monitor/build-reference.js';
+import { DayReader } from '../../src/monitor/read-days.js';
+import { eachDay } from '../../src/profile/days.js';
+import { daysCovered, lastEventDay } from '../../src/warehouse/probes.js';
+import { openWarehouses } from '../../src/warehouse/warehouses.js';
+import { expectReference } from './expected.js';
+import { modelOf } from './tables.js';
+
+const HOUR = 3_600_000;
+// Clocks in London go forward on the 29th.
+const [ZONE, SPAN] = ['Europe/London', { from: '2026-03-28', to: '2026-03-30' }];
+const clock = (ms, timeZone = 'UTC') => new Date(ms).toLocaleString('sv', { timeZone });
+const instant = (ms) => `${clock(ms)}+00:00`;
+
+function someRows(count = 150) {
+  const random = randomLcg(0.42);
+  const pick = (options) => options[Math.floor(random() * options.length)];
+  return Array.from({ length: count }, (_, id) => {
+    const ms = Date.parse('2026-03-28T00:00:00Z') + Math.floor((id * 71 * 3600) / count) * 1000;
+    return {
+      id,
+      ms,
+      day: clock(ms, ZONE).slice(0, 10),
+      at: instant(ms),
+      score: random(),
+      x: random() * 100 - 20,
+      pick,
+      random,
+    };
+  });
+}
+
+/** What every engine must count alike. `openPlace` gives somewhere to put tables. */
+export function conformance(openPlace, { propertyRuns = 6 } = {}) {
+  let place;
+  beforeAll(async () => {
+    place = await openPlace();
+  });
+
+  async function withModel(settings, work) {
+    const model = modelOf({ reference: SPAN, ...settings }, place.url, ZONE);
+    const warehouses = openWarehouses();
+    return work(warehouses, model).finally(() => warehouses.close());
+  }
+  const references = (settings) =>
+    withModel(settings, (warehouses, model) =>
+      buildReferences({ warehouses }, model, model.reference, {
+        now: new Date('2027-01-01'),
+        matureThrough: model.labels && SPAN.to,
+      }),
+    );
+  const base = { id: 'bigint', at: 'timestamptz', score: 'double' };
+  const roles = { id: 'id', time: 'at', score: 'score' };
+  const binary = (row, values = {}) => ({
+    ...row,
+    values: { score: row.score, ...values },
+    predicted: Number(row.score >= 0.5),
+  });
+
+  test('binary: missing values, retries, versions, segments, and joined Yes/No labels that repeat or conflict', async () => {
+    const rows = someRows().map((row) => ({
+      ...row,
+      score: row.id % 31 === 5 ? row.pick([null, Number.NaN]) : row.score,
+      x: row.id % 7 === 0 ? row.pick([null, Number.NaN, Infinity, -Infinity]) : row.x,
+      visits: row.pick([0, 0, 0, 1, 2, 9]),
+      spelled: row.pick(['1.5', '-2', '3e2', ' 7 ', 'none', null]),
+      plan: row.pick(['basic', "o'neil", 'naïve', null]),
+      tier: row.pick([1, 2.5, 3]),
+      flag: row.pick([true, false]),
+      region: row.id % 50 === 0 ? 'rare' : row.pick(['north', 'south']),
+      version: row.id % 2 ? 'v1' : '1.10',
+      label: row.pick(['Yes', 'No', 'yes', 'NO']),
+      fate: row.pick(['once', 'once', 'once', 'once', 'twice', 'conflict', 'absent', 'odd']),
+    }));
+    const superseded = rows.filter(
+      ({ id }) => id % 9 === 4 && clock(rows[id].ms - 1000, ZONE).startsWith(rows[id].day),
+    );
+    const retries = superseded.map((row) => ({ ...row, at: instant(row.ms - 1000), score: 0.999, x: 5000 }));
+    const labels = rows.flatMap(({ id, label, fate }) =>
+      ({ once: [label], twice: [label, label], conflict: ['Yes', 'No'], absent: [], odd: ['maybe'] })[fate].map(
+        (outcome) => ({ ref: id, outcome }),
+      ),
+    );
+    const types = {
+      ...base,
+      x: 'double',
+      visits: 'integer',
+      spelled: 'varchar',
+      plan: 'varchar',
+      tier: 'double',
+      flag: 'boolean',
+      region: 'varchar',
+      version: 'varchar',
+    };
+    const built = await references({
+      predictions: { ...(await place.add(types, [...retries, ...rows])), ...roles, version: 'version' },
+      labels: {
+        ...(await place.add({ ref: 'varchar', outcome: 'varchar' }, labels)),
+        join: { id: 'ref' },
+        label: 'outcome',
+        delay: '1d',
+      },
+      features: {
+        x: 'numeric',
+        visits: 'numeric',
+        spelled: 'numeric',
+        plan: 'categorical',
+        tier: 'categorical',
+        flag: 'categorical',
+        doubled: { type: 'numeric', sql: 'visits * 2' },
+      },
+      segments: ['region'],
+    });
+    const expected = rows.map(({ x, visits, spelled, plan, tier, flag, ...row }) => ({
+      ...binary(row, { x, visits, spelled: Number.parseFloat(spelled), plan, tier, flag, doubled: visits * 2 }),
+      actual: {
+        absent: null,
+        conflict: 'invalid',
+        odd: 'invalid',
+        once: Number(/y/i.test(row.label)),
+        twice: Number(/y/i.test(row.label)),
+      }[row.fate],
+      segment: row.region,
+    }));
+    expect(built.map(({ version }) => version).sort()).toEqual(['1.10', 'v1']);
+    for (const reference of built) {
+      expect([...reference.layout.segments[0].values].sort()).toEqual(['north', 'south']);
+      expectReference(
+        reference,
+        expected.filter(({ version }) => version === reference.version),
+      );
+    }
+  });
+
+  test('a table of positives counts only events within the delay', async () => {
+    const rows = someRows().map((row) => ({ ...row, after: row.pick([null, -1, 0, 47.5, 48, 48.5]) }));
+    const events = rows
+      .filter(({ after }) => after !== null)
+      .map(({ id, ms, after }) => ({ id, ms: ms + after * HOUR, happened: instant(ms + after * HOUR) }));
+    const settings = {
+      predictions: { ...(await place.add(base, rows)), ...roles },
+      labels: {
+        ...(await place.add({ id: 'bigint', happened: 'timestamptz' }, [...events, events[0]])),
+        event_time: 'happened',
+        delay: '2d',
+      },
+    };
+    const [reference] = await references(settings);
+    expectReference(
+      reference,
+      rows.map((row) => ({ ...binary(row), actual: Number([0, 47.5, 48].includes(row.after)) })),
+    );
+    const last = await withModel(settings, async (warehouses, model) =>
+      lastEventDay(await new DayReader(warehouses, model, SPAN.to).source()),
+    );
+    expect(last).toBe(clock(Math.max(...events.map(({ ms }) => ms)), ZONE).slice(0, 10));
+  });
+
+  test('multiclass', async () => {
+    const classes = ['cat', 'dog', 'fox'];
+    const rows = someRows().map((row) => {
+      const cat = row.score;
+      const dog = (1 - cat) * row.random();
+      return {
+        ...row,
+        cat,
+        dog,
+        fox: row.id === 7 ? null : 1 - cat - dog,
+        animal: row.pick([...classes, 'Cat', 'eel', null]),
+      };
+    });
+    const types = { at: 'timestamptz', cat: 'double', dog: 'double', fox: 'double', animal: 'varchar' };
+    const [reference] = await references({
+      task: 'multiclass',
+      predictions: { ...(await place.add(types, rows)), time: 'at', score: { cat: 'cat', dog: 'dog', fox: 'fox' } },
+      labels: { label: 'animal', delay: '1d' },
+    });
+    const expected = rows.map(({ day, cat, dog, fox, animal }) => ({
+      day,
+      values: { 'score:cat': cat, 'score:dog': dog, 'score:fox': fox },
+      predicted: [cat, dog, fox].indexOf(Math.max(cat, dog, fox)),
+      actual: animal === 'eel' ? 'invalid' : animal && classes.indexOf(animal.toLowerCase()),
+    }));
+    expectReference(reference, expected);
+  });
+
+  test('regression, with a decimal column', async () => {
+    const rows = someRows().map((row) => ({
+      ...row,
+      sold: row.id % 10 === 0 ? null : (row.x + row.score * 9).toFixed(2),
+    }));
+    const [reference] = await references({
+      task: 'regression',
+      predictions: {
+        ...(await place.add({ at: 'timestamptz', x: 'double', sold: 'decimal(8,2)' }, rows)),
+        time: 'at',
+        prediction: 'x',
+      },
+      labels: { label: 'sold', delay: '1d' },
+    });
+    expectReference(
+      reference,
+      rows.map(({ day, x, sold }) => ({ day, values: { score: x }, actual: sold && Number(sold) })),
+    );
+  });
+
+  test('times of every kind fall on the same days, across daylight saving', async () => {
+    const lastMoment = { ms: Date.parse('2026-03-29T22:59:59Z'), day: '2026-03-29', score: 0.5, fraction: '.9999' };
+    const rows = [...someRows(), lastMoment].map(({ ms, day, score, fraction = '' }) => ({
+      day,
+      score,
+      zoneless: clock(ms, 'America/New_York') + fraction,
+      zoneless_text: clock(ms, 'America/New_York').replace(' ', 'T') + fraction,
+      zulu_text: `${clock(ms).replace(' ', 'T')}${fraction}Z`,
+      offset_text: `${clock(ms + 5.5 * HOUR)}${fraction}+05:30`,
+      day_text: day,
+    }));
+    const types = {
+      day: 'date',
+      zoneless: 'timestamp',
+      zoneless_text: 'varchar',
+      zulu_text: 'varchar',
+      offset_text: 'varchar',
+      day_text: 'varchar',
+    };
+    const source = await place.add({ ...types, score: 'double' }, rows);
+    for (const time of Object.keys(types)) {
+      await withModel(
+        { predictions: { ...source, time, time_zone: 'America/New_York', score: 'score' } },
+        async (warehouses, model) => {
+          const reader = new DayReader(warehouses, model, undefined);
+          const totals = await reader.totals(eachDay(SPAN), { withFeatures: false, rowsPerDay: 1 });
+          expect(
+            [...totals.values()].map(([[, { rows: count }]]) => count),
+            time,
+          ).toEqual(eachDay(SPAN).map((day) => rows.filter((row) => row.day === day).length));
+          expect(await daysCovered(await reader.source()), time).toEqual(SPAN);
+        },
+      );
+    }
+  });
+
+  test('odd column names and category values stay text', async () => {
+    const pieces = [
+      "'",
+      '"',
+      '\\',
+      ';',
+      '--',
+      '/*',
+      '$$',
+      '$1',
+      '?',
+      '%s',
+      ')',
+      ',',
+      '.',
+      ' or ',
+      'select',
+      'é',
+      '値',
+      '😀',
+    ];
+    const odd = fc
+      .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 6 })
+      .map((parts) => `a${parts.join('')}z`);
+    const property = fc.asyncProperty(
+      odd,
+      fc.uniqueArray(odd, { minLength: 3, maxLength: 3 }),
+      async (column, [version, ...values]) => {
+        const rows = someRows(40).map((row) => ({ ...row, version, [column]: values[row.id % 2] }));
+        const [reference] = await references({
+          predictions: {
+            ...(await place.add({ ...base, version: 'varchar', [column]: 'varchar' }, rows)),
+            ...roles,
+            version: 'version',
+          },
+          labels: { label: column, positive: values[1], delay: '1d' },
+          features: { [column]: 'categorical' },
+          segments: [column],
+        });
+        expect(reference.version).toBe(version);
+        expect(reference.layout.columns[1].bins.levels.map(({ name }) => name).sort()).toEqual([...values].sort());
+        expectReference(
+          reference,
+          rows.map((row) => ({ ...binary(row, { [column]: row[column] }), actual: row.id % 2, segment: row[column] })),
+        );
+      },
+    );
+    await fc.assert(property, { seed: 5, numRuns: propertyRuns, endOnFailure: true });
+  });
+}
