@@ -26,6 +26,8 @@ export interface Incident extends Trouble {
   causes: string[];
   acknowledgedBy?: string;
   reminded?: true;
+  /** It ended because its model left the configuration. */
+  retired?: true;
 }
 
 const REMIND_AFTER_MS = DAY_MS;

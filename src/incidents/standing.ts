@@ -4,6 +4,7 @@ import { headlineMetric, type Model } from '../config/model.js';
 import { spanLength } from '../profile/days.js';
 import { isBlocked } from './findings.js';
 import type { Trouble } from './incident.js';
+import { advanceTrails, type Trails } from './trails.js';
 
 /** Worst first. */
 export const HEALTHS = ['blocked', 'failing', 'breach', 'unjudged', 'muted', 'watch', 'ok'] as const;
@@ -17,6 +18,7 @@ export interface Standing {
   latest: Partial<Record<Measure, Result>>;
   /** One result for each of the last few windows, oldest first. */
   trends: Partial<Record<Measure, Result[]>>;
+  trails: Trails;
   /** Layers 4 and 5 on the latest window that has each metric. */
   performance: Result[];
   watching: Result[];
@@ -26,7 +28,7 @@ export interface Standing {
   error?: string;
 }
 
-export const NO_STANDING: Standing = { latest: {}, trends: {}, performance: [], watching: [] };
+export const NO_STANDING: Standing = { latest: {}, trends: {}, trails: {}, performance: [], watching: [] };
 
 const TREND_WINDOWS = 12;
 const WATCHES_KEPT = 3;
@@ -54,7 +56,8 @@ function latestPerformance(before: Result[], windows: Result[]): Result[] {
   return [...before.filter((old) => !superseded(old)), ...fresh];
 }
 
-export function advanceStanding(before: Standing, model: Model, { results, windows, blocked }: Verdict): Standing {
+export function advanceStanding(before: Standing, model: Model, verdict: Verdict): Standing {
+  const { results, windows, blocked } = verdict;
   const [latest, trends] = [{ ...before.latest }, { ...before.trends }];
   for (const measure of MEASURES) {
     const point = representative(model, measure, windows);
@@ -73,6 +76,7 @@ export function advanceStanding(before: Standing, model: Model, { results, windo
   return {
     latest: resting ? before.latest : latest,
     trends,
+    trails: advanceTrails(before.trails, verdict),
     performance: latestPerformance(before.performance, windows),
     watching: resting
       ? before.watching

@@ -36,6 +36,10 @@ export interface Sender {
   find(message: Pending, since: Date): Promise<string | undefined>;
 }
 
+/** Slack's codes for a token that works nowhere. */
+export const BAD_TOKEN =
+  /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/;
+
 // Longer than a call may take, with time for Slack's history to show it.
 const SETTLE_MS = 30_000;
 const REFUSED_MS = 60_000;
@@ -73,7 +77,7 @@ async function reportRefusal(context: Context, { channel }: Pending, refusal: st
     await appendAudit(sql, now, [{ kind: 'delivery.refused', model: null, reason: refusal, detail: { channel } }]);
     const refusing = (await backlogs(sql)).filter((backlog) => backlog.refusal).map((backlog) => backlog.channel);
     const elsewhere = channelsOf(config).find((other) => !refusing.includes(other));
-    if (!elsewhere) return;
+    if (!elsewhere || BAD_TOKEN.test(refusal)) return;
     await show(sql, now, {
       key: `refused/${randomUUID()}`,
       channel: elsewhere,
@@ -82,20 +86,20 @@ async function reportRefusal(context: Context, { channel }: Pending, refusal: st
   });
 }
 
-async function recover(
-  context: Context,
-  message: Pending,
-  { kind, code, retryAfterMs }: DeliveryFailure,
-): Promise<void> {
-  const {
-    sources: { store },
-    clock,
-    log,
-    metrics,
-  } = context;
+async function abandon(context: Context, message: Pending, reason: string): Promise<void> {
+  const { key, channel, ts } = message;
+  await takeTurn(context, async ({ sql, now }) => {
+    await (ts ? markEdited(sql, message) : discard(sql, key));
+    await appendAudit(sql, now, [{ kind: 'delivery.abandoned', model: null, reason, detail: { channel, key } }]);
+  });
+}
+
+async function recover(context: Context, message: Pending, failure: DeliveryFailure): Promise<void> {
+  const { config, sources, clock, log, metrics } = context;
   const { key, channel, parent, ts, attemptedAt } = message;
+  const { kind, code, retryAfterMs } = failure;
   const wait = (ms: number, refusal: string | null = message.refusal): Promise<void> =>
-    postpone(store, key, new Date(clock().getTime() + ms), refusal);
+    postpone(sources.store, key, new Date(clock().getTime() + ms), refusal);
   metrics.deliveries.inc({ outcome: kind });
   log[kind === 'refused' || kind === 'unfit' ? 'error' : 'warn'](
     { channel, key, kind, code },
@@ -108,16 +112,15 @@ async function recover(
       // A post without an answer is looked for at once, since finding it is always safe.
       return ts || attemptedAt ? wait(SETTLE_MS) : undefined;
     case 'refused':
+      // A mistyped channel that has been corrected: what is still open has moved to the new one.
+      if (!channelsOf(config).includes(channel)) return abandon(context, message, code);
       await wait(REFUSED_MS, code);
       return message.refusal ? undefined : reportRefusal(context, message, code);
     case 'gone':
       // Someone deleted the message, or its thread's first message, which is posted afresh.
-      return ts || parent ? forget(store, ts ? key : (parent as string)) : wait(REFUSED_MS, code);
+      return ts || parent ? forget(sources.store, ts ? key : (parent as string)) : wait(REFUSED_MS, code);
     case 'unfit':
-      await (ts ? markEdited(store, message) : discard(store, key));
-      return takeTurn(context, ({ sql, now }) =>
-        appendAudit(sql, now, [{ kind: 'delivery.abandoned', model: null, reason: code, detail: { channel, key } }]),
-      );
+      return abandon(context, message, code);
   }
 }
 

@@ -2,7 +2,6 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { diagnose } from '../checks/diagnose.js';
 import { judgeDay } from '../checks/judge.js';
 import { signalKey } from '../checks/result.js';
-import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { byImportance, type Finding, hasKey } from '../incidents/findings.js';
 import { advanceSignals, type Signal } from '../incidents/signals.js';
@@ -51,7 +50,7 @@ function survivors(signals: Signal[], thresholds: ThresholdVersion[], choices: R
   return signals.filter(
     ({ breach }) =>
       !thresholds.some(({ threshold }) => threshold === breach.threshold) &&
-      !choices.some(({ version }) => version === (breach.version ?? '') && CHECKS[breach.check].layer > 1),
+      !choices.some(({ version }) => version === (breach.version ?? '')),
   );
 }
 

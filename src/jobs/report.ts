@@ -46,7 +46,7 @@ async function spanOf(
   const stoppedOn = daysBetween(last, complete) > STOPPED_AFTER_DAYS ? last : undefined;
   const to = asked.to ?? later(stoppedOn ?? complete, asked.from ?? '');
   const { span, source } = model.reference;
-  const yearAgo = trailing(earlier(to, complete), USUAL_DAYS).from;
+  const yearAgo = windowOf(trailing(earlier(to, complete), USUAL_DAYS).from, model.window).from;
   const from = asked.from ?? (span && !source && span.to < to ? later(addDays(span.to, 1), yearAgo) : yearAgo);
   return { period: completeSpan(model, { from, to }, now), stoppedOn };
 }

@@ -45,7 +45,10 @@ async function tell({ sql, now, say }: Turn, { thread, channel }: Thread, news: 
   const series = `${thread}/news`;
   const untold = (await takeUnsent<News[]>(sql, series)).flat();
   const older = untold.find(({ model }) => model === news.model);
-  const facts = [...untold.filter((other) => other !== older), older ? mergeNews(older, news) : news];
+  const facts = [...untold.filter((other) => other !== older), older ? mergeNews(older, news) : news].filter(
+    isWorthTelling,
+  );
+  if (facts.length === 0) return;
   const content = newsMessage(say, facts, shared);
   await show(sql, now, { key: `${series}/${randomUUID()}`, channel, parent: thread, series, facts, content });
 }
@@ -101,7 +104,7 @@ export async function trackIncident(
   }
   // Until the first message is out, it says all there is to say.
   if (await isUnsent(sql, incident.thread)) return;
-  if (isWorthTelling(news)) await tell(turn, incident, news, shared);
+  await tell(turn, incident, news, shared);
   if (incident.reminded && !before.reminded) {
     await replyIn(turn, incident, note(say, 'incident.reminder', incident), `reminder/${incident.owner}`);
   }

@@ -3,9 +3,10 @@ import type { Result } from '../checks/result.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import type { Standing } from '../incidents/standing.js';
-import type { Span } from '../profile/days.js';
+import type { Day, Span } from '../profile/days.js';
 import type { Backlog, Content } from '../store/outbox.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
+import { LIMITS } from './block-limits.js';
 import { actions, button, context, message, section, sections, table } from './blocks.js';
 import { trendCharts } from './charts.js';
 import { type ModelSummary, modelDetailBlocks, overviewBlocks } from './overview.js';
@@ -74,7 +75,7 @@ export function whyAnswer(
   whole: boolean,
 ): Content {
   const explain = thresholds.filter(({ builtIn }) => whole || !builtIn);
-  const body = explain.flatMap((threshold) => {
+  const body = explain.slice(0, LIMITS.messageBlocks / 2).flatMap((threshold) => {
     const versions = history.filter((version) => version.threshold === threshold.id).reverse();
     return [
       ...sections(say('answers.whyEntry', { ...threshold, room: whole ? WHOLE_REASON : BRIEF_REASON })),
@@ -89,8 +90,13 @@ export function whyAnswer(
   ]);
 }
 
+function byDay(alerts: Alert[]): { date: Day; signals: Alert[] }[] {
+  const dates = [...new Set(alerts.map(({ date }) => date))];
+  return dates.map((date) => ({ date, signals: alerts.filter((alert) => alert.date === date) }));
+}
+
 export function backtestAnswer(say: Say, model: string, { span, alerts, blocked }: Backtest): Content {
-  const data = { model, period: span, alerts, blocked };
+  const data = { model, period: span, alerts, blocked, days: byDay(alerts) };
   return message(say, say('answers.backtest', data), [
     ...section(say('answers.backtest', data)),
     ...sections(say('answers.alerts', data)),
@@ -105,7 +111,14 @@ export function proposalAnswer(
   proposal: object,
   tried: { current: Alert[]; proposed: Alert[] },
 ): Content {
-  const data = { model, period: span, proposal, ...tried };
+  const data = {
+    model,
+    period: span,
+    proposal,
+    ...tried,
+    currentDays: byDay(tried.current),
+    proposedDays: byDay(tried.proposed),
+  };
   return message(say, say('answers.proposal', data), [
     ...section(say('answers.proposal', data)),
     ...sections(say('answers.comparison', data)),

@@ -1,5 +1,8 @@
 import type { Result } from '../checks/result.js';
+import type { Finding } from '../incidents/findings.js';
 import type { Measure, Standing } from '../incidents/standing.js';
+import { isWorstOfMany, type Trails, trailKey } from '../incidents/trails.js';
+import { spanLength } from '../profile/days.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain } from './blocks.js';
 import { formatDay } from './format.js';
@@ -7,30 +10,51 @@ import type { Say } from './wording.js';
 
 const FEWEST_POINTS = 2;
 
-/** Slack's charts allow no gaps and no annotations: unjudged windows are left out, and the limit is a flat series. */
-export function trendChart(say: Say, measure: Measure, { trends }: Standing): Blocks {
-  const points = (trends[measure] ?? []).filter((point): point is Result & { value: number } => point.value !== null);
-  const last = points.at(-1);
-  if (!last || points.length < FEWEST_POINTS) return [];
-  const line = (
-    name: string,
-    valueAt: (point: { value: number }) => number,
-  ): { name: string; data: { label: string; value: number }[] } => ({
+/** Slack's charts allow no gaps and no annotations: what was not judged is left out, and the limit is a flat series. */
+function lineChart(say: Say, title: string, points: Trails[string], limit: Result['limit']): Blocks {
+  if (points.length < FEWEST_POINTS) return [];
+  const lines: [string, number | undefined][] = [['value', undefined]];
+  if (limit) lines.push(['limit', limit.value]);
+  const series = lines.map(([name, flat]) => ({
     name: plain(say(`charts.${name}`), LIMITS.chartLabel).text,
-    data: points.map((point) => ({ label: formatDay(point.to), value: Number(valueAt(point).toPrecision(4)) })),
-  });
-  const { limit } = last;
-  const series = [line('value', ({ value }) => value), ...(limit ? [line('limit', () => limit.value)] : [])];
-  return [
-    {
-      type: 'data_visualization',
-      title: plain(say(`charts.${measure}`, last), LIMITS.chartTitle).text,
-      chart: { type: 'line', series, axis_config: { categories: points.map(({ to }) => formatDay(to)) } },
-    },
-  ];
+    data: points.map(([day, value]) => ({ label: formatDay(day), value: Number((flat ?? value).toPrecision(4)) })),
+  }));
+  const chart = { type: 'line' as const, series, axis_config: { categories: points.map(([day]) => formatDay(day)) } };
+  return [{ type: 'data_visualization', title: plain(title.replaceAll('`', ''), LIMITS.chartTitle).text, chart }];
 }
 
-/** The first few of `measures` that have a trend to draw. */
-export function trendCharts(say: Say, measures: Measure[], standing: Standing): Blocks {
-  return [...new Set(measures)].flatMap((measure) => trendChart(say, measure, standing)).slice(0, LIMITS.charts);
+/** Window by window: the first few of `measures` that have a trend to draw. */
+export function trendCharts(say: Say, measures: Measure[], { trends }: Standing): Blocks {
+  const charts = [...new Set(measures)].flatMap((measure) => {
+    const judged = (trends[measure] ?? []).filter(({ value }) => value !== null);
+    const last = judged.at(-1);
+    return last
+      ? lineChart(
+          say,
+          say(`charts.${measure}`, last),
+          judged.map(({ to, value }) => [to, value as number]),
+          last.limit,
+        )
+      : [];
+  });
+  return charts.slice(0, LIMITS.charts);
+}
+
+/** Day by day: the values that breached, on the span on which they did. */
+export function breachCharts(say: Say, findings: Finding[], { trails }: Standing): Blocks {
+  const breaches = findings.map(({ breach }) => breach).filter(({ segment }) => !segment);
+  const distinct = breaches.filter(
+    (breach, index) => breaches.findIndex((other) => trailKey(other) === trailKey(breach)) === index,
+  );
+  const charts = distinct.flatMap((breach) => {
+    const worst = isWorstOfMany(breach.check);
+    const title = say('charts.breach', {
+      check: breach.check,
+      subject: worst ? null : breach.subject,
+      worst,
+      days: spanLength(breach),
+    });
+    return lineChart(say, title, trails[trailKey(breach)] ?? [], breach.limit);
+  });
+  return charts.slice(0, LIMITS.charts);
 }

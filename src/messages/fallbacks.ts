@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import type { Content } from '../store/outbox.js';
 import { LIMITS } from './block-limits.js';
-import { type Blocks, cut, sections } from './blocks.js';
+import { type Blocks, cut, message, sections } from './blocks.js';
 import { formatNumber } from './format.js';
 import type { Say } from './wording.js';
 
@@ -43,7 +43,12 @@ export function fallbacksOf(say: Say, content: Content): Content[] {
   const lines = [content.text, ...content.blocks.map((block) => asText(say, block))].filter(Boolean);
   return [
     content,
-    { text: content.text, blocks: content.blocks.flatMap(classic) },
+    message(
+      say,
+      content.text,
+      content.blocks.filter(({ type }) => type !== 'actions').flatMap(classic),
+      content.blocks.filter(({ type }) => type === 'actions'),
+    ),
     { text: cut([...new Set(lines)].join('\n'), LIMITS.updateText), blocks: [] },
   ];
 }

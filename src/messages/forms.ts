@@ -44,8 +44,8 @@ function form(
     callback_id: id,
     private_metadata: JSON.stringify(target),
     title: plain(say(`forms.${id}Title`), LIMITS.modalTitle),
-    submit: plain(say(`buttons.${id}`), LIMITS.modalTitle),
-    close: plain(say('buttons.cancel'), LIMITS.modalTitle),
+    submit: plain(say(`forms.${id}Submit`), LIMITS.modalTitle),
+    close: plain(say('forms.cancel'), LIMITS.modalTitle),
     blocks: [
       ...section(say(`forms.${id}`, data)),
       ...(fields.before ?? []),

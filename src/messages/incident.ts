@@ -6,8 +6,8 @@ import type { News } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
 import type { Content } from '../store/outbox.js';
 import { actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
-import { trendCharts } from './charts.js';
-import { byThreshold, explained, measuresBehind } from './findings.js';
+import { breachCharts } from './charts.js';
+import { byThreshold, explained } from './findings.js';
 import type { Say } from './wording.js';
 
 const EXPLAINED = 2;
@@ -95,7 +95,7 @@ export function incidentDetail(say: Say, { model, findings, past, diagnosis }: I
   return message(say, say('incident.detail', { model }), [
     ...sections(say('incident.all', { model, findings, past })),
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
-    ...trendCharts(say, measuresBehind([...findings, ...past]), standing),
+    ...breachCharts(say, findings, standing),
   ]);
 }
 

@@ -5,10 +5,11 @@ import type { Logger } from 'pino';
 import type { Environment } from '../config/environment.js';
 import type { Config } from '../config/model.js';
 import { callPipelines } from '../jobs/call-pipelines.js';
-import { type Context, modelNames } from '../jobs/context.js';
+import { type Context, modelNames, takeTurn } from '../jobs/context.js';
 import { deliver } from '../jobs/deliver.js';
 import { heartbeat } from '../jobs/health.js';
 import { Metrics } from '../jobs/metrics.js';
+import { retireModels } from '../jobs/retire-models.js';
 import { runDueModels } from '../jobs/run-due.js';
 import { queueDigests } from '../jobs/send-digests.js';
 import { loadWording } from '../messages/wording.js';
@@ -77,6 +78,7 @@ export async function startBot({ config, sources, env, clock, log }: BotOptions)
     return () => (next ??= queue(run));
   }
   const judge = task('run what is due', async () => {
+    if (unseen.size === config.models.length) await takeTurn(context, retireModels);
     await runDueModels(context, unseen);
     await queueDigests(context);
   });

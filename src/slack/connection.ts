@@ -6,6 +6,7 @@ import { WebAPIPlatformError, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import type { Environment } from '../config/environment.js';
 import { messageOf, UserError } from '../config/errors.js';
+import { BAD_TOKEN } from '../jobs/deliver.js';
 import { boltLogger } from './log.js';
 import type { Workspace } from './workspace.js';
 
@@ -20,7 +21,6 @@ export interface Connection {
 const EVENTS_PATH = '/slack/events';
 const USUAL_PORT = '3000';
 const TIMEOUT_MS = 15_000;
-const BAD_TOKEN = /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/;
 
 function refuseBadToken(variable: string, error: unknown): void {
   if (error instanceof WebAPIPlatformError && BAD_TOKEN.test(error.data.error)) {

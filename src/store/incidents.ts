@@ -13,6 +13,10 @@ export async function latestIncident(sql: Sql, model: string): Promise<Incident 
 export const openIncidents = (sql: Sql, models: string[]): Promise<Incident[]> =>
   incidentsWhere(sql, 'open and model = any($1) order by model', models);
 
+/** Open, but of none of these models. */
+export const strayIncidents = (sql: Sql, models: string[]): Promise<Incident[]> =>
+  incidentsWhere(sql, 'open and model <> all($1)', models);
+
 export const incidentsInThread = (sql: Sql, thread: string): Promise<Incident[]> =>
   incidentsWhere(sql, 'thread = $1 order by model, number', thread);
 

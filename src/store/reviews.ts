@@ -17,6 +17,10 @@ export async function readReview(sql: Sql, model: string, number: number): Promi
 export const openReviews = (sql: Sql, models: string[]): Promise<Review[]> =>
   reviewsWhere(sql, 'open and model = any($1) order by model', [models]);
 
+/** Open, but of none of these models. */
+export const strayReviews = (sql: Sql, models: string[]): Promise<Review[]> =>
+  reviewsWhere(sql, 'open and model <> all($1)', [models]);
+
 export const reviewsWithCallDue = (sql: Sql, models: string[], now: Date): Promise<Review[]> =>
   reviewsWhere(sql, 'model = any($1) and call_at <= $2 order by call_at', [models, now]);
 

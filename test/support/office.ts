@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
 import { parseConfig } from '../../src/config/load.js';
 import { addDays } from '../../src/profile/days.js';
 import { listenOnLoopback, shutDown } from '../../src/sandbox/slack/loopback.js';
@@ -48,8 +49,8 @@ export const MODEL = {
 export const words = (shown) => JSON.stringify([shown?.text, shown?.blocks]);
 export const buttons = (message) => buttonsOf(message.blocks).map(({ action_id }) => action_id);
 
-/** A retrain webhook that answers with the queued statuses, and then with 202. */
-async function startPipeline() {
+/** A webhook that answers with the queued statuses, and then with 202. */
+export async function startEndpoint() {
   const pipeline = { calls: [], statuses: [], url: '', close: () => shutDown(server) };
   const server = createServer(async (request, response) => {
     pipeline.calls.push({ headers: request.headers, body: await readBody(request) });
@@ -64,7 +65,7 @@ async function startPipeline() {
  * Every day has the same 400 rows, so nothing alerts until a test changes some with `alter`.
  */
 export async function openOffice({ days = 70, models = { churn: {} }, top = {}, env: extraEnv = {} } = {}) {
-  const [warehouse, database, pipeline] = await Promise.all([newDatabase(), newDatabase(), startPipeline()]);
+  const [warehouse, database, pipeline] = await Promise.all([newDatabase(), newDatabase(), startEndpoint()]);
   await warehouse.run(`
     create table scores as
     select d, i, timestamptz '${day(0)} 12:00Z' + d * interval '24 hours' as scored_at, score,
@@ -204,3 +205,18 @@ export async function openOffice({ days = 70, models = { churn: {} }, top = {}, 
 }
 
 export type Office = Awaited<ReturnType<typeof openOffice>>;
+
+/** An office that closes when the test ends. */
+export async function officeForTest(options?) {
+  const office = await openOffice(options);
+  onTestFinished(() => office.close());
+  return office;
+}
+
+/** `tenure` has been drifting since day 32, and the bot has just started, on day 35. */
+export async function driftingOffice(options?) {
+  const office = await officeForTest(options);
+  await office.alter('tenure = tenure + 15', 32);
+  await office.bot.wake();
+  return office;
+}
