@@ -90,7 +90,7 @@ export function correctForFeatures(
   chance: Float64Array,
 ): (days: DayProfile[]) => Float64Array {
   const binOdds = chance.map(oddsOf);
-  const terms = fitTerms(layout, training, output, binOdds);
+  const terms = layout.sampled.length > layout.outputs ? fitTerms(layout, training, output, binOdds) : [];
   return (days) => {
     if (terms.length === 0) return chance;
     const [moved, seen] = [new Float64Array(chance.length), new Float64Array(chance.length)];

@@ -87,6 +87,8 @@ function estimator(context: TaskContext, model: LossModel, training: WeightedDay
   return {
     rows: effectiveRows(training),
     score({ days, known = [], labelledOnly = false }) {
+      if (context.layout.sampled.length === 0)
+        return () => 'A loss is estimated for the whole model only, not by segment.';
       const raw = sumOf(days.map((day) => [powers(day, labelledOnly), 1]));
       const expected = {
         ...Object.fromEntries(SUMS.map((name) => [name, raw[name] * scale(name)])),

@@ -54,7 +54,7 @@ export const binMiddles = memo(({ edges }: NumericBins): number[] => [
 
 /**
  * A likely mean for each bin. The middles miss the column's exact sum by some amount, which is shared among the bins
- * by how far their rows could lie from the middle. That puts it in the wide tails, where it arises.
+ * by their widths. That puts it in the wide tails, where it arises.
  */
 export function binMeans(bins: NumericBins, { counts, sum }: ColumnProfile): number[] {
   const { edges } = bins;
@@ -63,7 +63,7 @@ export function binMeans(bins: NumericBins, { counts, sum }: ColumnProfile): num
   const open = missed > 0 ? edges.length : 0;
   if (at(counts, open) > 0) return middles.with(open, at(middles, open) + missed / at(counts, open));
   const halves = middles.map((middle, bin) => (bin === 0 ? 0 : middle - at(edges, bin - 1)));
-  const room = total(halves.map((half, bin) => at(counts, bin) * half * half));
-  if (room === 0) return middles;
-  return middles.map((middle, bin) => middle + at(halves, bin) * clamp((missed * at(halves, bin)) / room, -1, 1));
+  const room = total(halves.map((half, bin) => at(counts, bin) * half));
+  const moved = room > 0 ? clamp(missed / room, -1, 1) : 0;
+  return middles.map((middle, bin) => middle + moved * at(halves, bin));
 }

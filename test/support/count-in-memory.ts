@@ -12,14 +12,14 @@ export function modelFrom(model, url = 'postgres://127.0.0.1/unused') {
   return parseConfig(text, 'driftwatch.yaml', { env: {}, webhooks: false }).models[0];
 }
 
-const valueOf = (row, column) =>
+const columnOf = (row, column) =>
   column < row.outputs.length ? row.outputs[column] : row.values[column - row.outputs.length];
 
 export function layoutFrom(model, rows) {
   const outputs = model.predictions.outputs.length;
   const probabilities = model.task !== 'regression';
   const columns = columnRoles(model).map(({ name, numeric }, column) => {
-    const values = rows.map((row) => valueOf(row, column)).filter((value) => value !== null);
+    const values = rows.map((row) => columnOf(row, column)).filter((value) => value !== null);
     if (numeric) {
       const sorted = Float64Array.from(values).sort();
       const options =
@@ -73,7 +73,7 @@ export function profileOf(layout, rows) {
     const column = profile.columns[index];
     let [first, varies] = [undefined, false];
     const found = rows.map((row) => {
-      const value = valueOf(row, index);
+      const value = columnOf(row, index);
       const bin = binFor(bins, value);
       if (bin < 0) return bin;
       column.counts[bin]++;

@@ -22,8 +22,8 @@ function read(view: View, { index, bins, reference, referenceValues }: Compared<
   );
   const [change, needed] = byLength(view, [
     [0.2, 4.5],
-    [0.1, 3.75],
-    [0.1, 3.25],
+    [0.1, 4],
+    [0.1, 3.5],
   ]);
   // A probability is judged against its own size. A regression's prediction can be near zero, so against its spread.
   const scale = baseline.layout.probabilities ? Math.min(expected, 1 - expected) : 1.25 * Math.sqrt(variance);
