@@ -39,20 +39,32 @@ export function countsLine(say: Say, models: ModelSummary[]): string {
   return say('overview.counts', { counts: counts.filter(({ amount }) => amount > 0) });
 }
 
-export function modelLine(say: Say, summary: ModelSummary): string {
+export function modelLine(say: Say, summary: ModelSummary, alike: ModelSummary[] = [summary]): string {
   const { health, was, findings, standing } = summary;
   const lead = findings[0]?.latest ?? standing?.watching[0];
   return say('overview.line', {
     ...summary,
+    alike,
     lead,
     others: Math.max(0, findings.length - 1),
     changed: was !== undefined && was !== health,
   });
 }
 
-/** Counts, a line for each of the worst `most` models that are not fine, and what waits on a person. */
+/** Models that one fault has put in one state share a line, so that they crowd out no other. */
+function byFault(models: ModelSummary[]): [ModelSummary, ...ModelSummary[]][] {
+  const groups = new Map<string, [ModelSummary, ...ModelSummary[]]>();
+  for (const summary of models) {
+    const fault = `${summary.health} ${summary.thread ?? summary.model}`;
+    const group = groups.get(fault);
+    groups.set(fault, group ? [...group, summary] : [summary]);
+  }
+  return [...groups.values()];
+}
+
+/** Counts, `most` lines for the worst models that are not fine, and what waits on a person. */
 export function overviewBlocks(say: Say, models: ModelSummary[], most: number): Blocks {
-  const troubled = models.filter(({ health }) => health !== 'ok');
+  const troubled = byFault(models.filter(({ health }) => health !== 'ok'));
   const fine = models.filter(({ health }) => health === 'ok');
   const withModel = <Item>(pick: (summary: ModelSummary) => Item[]): (Item & { model: string })[] =>
     models.flatMap((summary) => pick(summary).map((item) => ({ ...item, model: summary.model })));
@@ -61,12 +73,12 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
     ...section(
       troubled
         .slice(0, most)
-        .map((summary) => modelLine(say, summary))
+        .map((alike) => modelLine(say, alike[0], alike))
         .join('\n'),
     ),
     ...section(
       say('overview.rest', {
-        unlisted: troubled.slice(most),
+        unlisted: troubled.slice(most).flat(),
         fine,
         recovered: fine.filter(({ was }) => was !== undefined && was !== 'ok' && was !== 'watch'),
       }),

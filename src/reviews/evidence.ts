@@ -28,7 +28,7 @@ function addsTo(evidence: Evidence, finding: Finding): boolean {
  * joins in, as the estimate does once it has learnt of concept drift, while the reviewed failure goes on.
  */
 export function warrantsReview(current: Evidence, reviewed: Evidence | undefined): boolean {
-  const triggers = triggersOf(current).filter(({ mute }) => !mute);
+  const triggers = triggersOf(current).filter(({ mute, latest }) => !mute && latest.status === 'breach');
   if (!reviewed) return triggers.length > 0;
   const goesOn =
     current.diagnosis?.failure === reviewed.diagnosis?.failure &&

@@ -91,6 +91,7 @@ it('gives five models on one broken table one thread and one recovery', async ()
   const [thread, ...others] = office.posts('incident');
   expect(others).toEqual([]);
   expect(thread.text).toMatch(/^5 models.*<@U0OWNER>, <@U0ANALYST>$/);
+  expect(words(office.last('digest'))).toContain('|a, b, c, and 2 more>* blocked');
   await office.alter('charges = 20 + i * 13 % 80', 34, 34);
   await office.pass(60);
   expect(said(office, 'Resolved')).toHaveLength(1);
