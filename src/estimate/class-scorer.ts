@@ -83,8 +83,8 @@ export function classScorer(
       if (Number.isFinite(part.value)) return part;
       return name === 'precision' && part.events > 0 ? { ...part, value: 0, labelVariance: 0, rowVariance: 0 } : [];
     });
-    // One mistake counts against two classes, so their errors are correlated.
-    return combined(counted, 1 / counted.length, classes.length / (classes.length - 1));
+    // One mistake counts against two classes, except in precision and recall, where each row belongs to one.
+    return combined(counted, 1 / counted.length, name === 'precision' || name === 'recall' ? 1 : 2);
   }
 
   const known = new Map<string, Measure | string>();

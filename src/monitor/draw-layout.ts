@@ -1,9 +1,10 @@
 import { topFeatures } from '../checks/top-features.js';
 import { LIMITS } from '../config/limits.js';
+import type { Feature } from '../config/model.js';
 import { rankFeatures } from '../estimate/rank-features.js';
 import { taskOf } from '../estimate/tasks.js';
 import { probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
-import type { Bins, Layout, NumericBins } from '../profile/layout.js';
+import type { Layout } from '../profile/layout.js';
 import { sampleSql } from '../warehouse/count-sql.js';
 import type { Inspected } from '../warehouse/inspect.js';
 import { columnRoles, rowsSql, type Selection } from '../warehouse/rows.js';
@@ -15,18 +16,10 @@ import { allFinished } from './sources.js';
 const RANKING_ROWS = 8000;
 const MOST_SAMPLED_FEATURES = 16;
 
-/** Quantiles are values that some row has. Those of a sensitive feature are kept to two digits. */
-function blurred({ edges, psiEdges, usual }: NumericBins, declared: number[]): NumericBins {
-  const blur = (edge: number): number =>
-    declared.some((end) => Math.abs(end - edge) <= Math.abs(end) * 1e-15) ? edge : Number(edge.toPrecision(2));
-  const all = (values: number[]): number[] => [...new Set(values.map(blur))].sort((a, b) => a - b);
-  return { type: 'numeric', edges: all(edges), psiEdges: all(psiEdges), usual: [blur(usual[0]), blur(usual[1])] };
-}
-
 async function surveyBins(source: Inspected, selection: Selection, salt: string): Promise<Layout['columns']> {
   const { model } = source;
   const roles = columnRoles(model);
-  const featureAt = (index: number): (typeof model.features)[number] | undefined =>
+  const featureAt = (index: number): Feature | undefined =>
     model.features.find(({ name }) => name === roles[index]?.name);
   const score = taskOf(model).probabilities
     ? { range: SCORE_RANGE, extra: [...probabilityEdges(), model.predictions.cutoff] }
@@ -35,17 +28,14 @@ async function surveyBins(source: Inspected, selection: Selection, salt: string)
     ...selection,
     columns: selection.columns.filter((index) => roles[index]?.numeric === numeric),
   });
-  const numbers = surveyNumbers(source, having(true), (index) =>
-    featureAt(index) ? { range: featureAt(index)?.range } : score,
-  );
+  const numbers = surveyNumbers(source, having(true), (index) => featureAt(index) ?? score);
   const categories = surveyCategories(source, having(false), salt);
   await allFinished<unknown>([numbers, categories]);
   const [numberBins, levels] = [await numbers, await categories];
-  return roles.map(({ name, sensitive }, index): { name: string; bins: Bins } => {
-    const bins = numberBins.get(index);
-    if (!bins) return { name, bins: { type: 'categorical', levels: levels.get(index) ?? [] } };
-    return { name, bins: sensitive ? blurred(bins, featureAt(index)?.range ?? []) : bins };
-  });
+  return roles.map(({ name }, index) => ({
+    name,
+    bins: numberBins.get(index) ?? { type: 'categorical', levels: levels.get(index) ?? [] },
+  }));
 }
 
 /** Chooses the bins, the order of features and the sampled columns from the reference's rows. `dayRows` is by day. */

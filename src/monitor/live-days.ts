@@ -96,7 +96,8 @@ class DaySync {
     if (!summary || summary.provisional || (this.reader.isMature(day) && summary.stamp.labels === null)) return false;
     for (const version of summary.versions) {
       const stamp = (await this.storedStamps(version)).get(day);
-      if (stamp?.rows !== summary.stamp.rows || stamp.labels !== summary.stamp.labels) return false;
+      if (stamp?.rows !== summary.stamp.rows || (this.reader.isMature(day) && stamp.labels !== summary.stamp.labels))
+        return false;
     }
     return true;
   }

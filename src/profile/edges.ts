@@ -55,18 +55,26 @@ export interface EdgeOptions {
   /** Both ends are allowed values. */
   range?: [number, number];
   extra?: number[];
+  sensitive?: boolean;
+}
+
+/** A quantile is a value that some row has. Rounding to two digits, or a hundredth of the spread, leaves it no one's. */
+function blurred(value: number, spread: number): number {
+  const step = 10 ** Math.floor(Math.log10(Math.min(Math.abs(value) / 10, spread / 100 || Number.POSITIVE_INFINITY)));
+  return step > 0 ? Number((Math.round(value / step) * step).toPrecision(12)) : 0;
 }
 
 export function numericBins(
   rows: number,
   valueAt: (rank: number) => number,
-  { range, extra = [] }: EdgeOptions,
+  { range, extra = [], sensitive }: EdgeOptions,
 ): NumericBins {
   const declared = range ? [range[0], nextUp(range[1])] : [];
   if (rows === 0) return { type: 'numeric', edges: ascending([...declared, ...extra, 0]), psiEdges: [], usual: [0, 0] };
   const quantile = (level: number): number => {
     const [rank, fraction] = position(level, rows);
-    return fraction > 0 ? valueAt(rank) + fraction * (valueAt(rank + 1) - valueAt(rank)) : valueAt(rank);
+    const exact = fraction > 0 ? valueAt(rank) + fraction * (valueAt(rank + 1) - valueAt(rank)) : valueAt(rank);
+    return sensitive ? blurred(exact, valueAt(rows - 1) - valueAt(0)) : exact;
   };
   const [deciles, fine] = [DECILES.map(quantile), FINE.map(quantile)];
   const psiEdges = ascending([...deciles.slice(1, -1), ...repeated(deciles).flatMap(ownBin)]);

@@ -69,8 +69,8 @@ function addLeaves({ leaves }: Tree, nodes: Uint8Array, values: Float64Array, si
 }
 
 /**
- * Gradient boosting for squared error, on binned columns. It stops early once no split of the root or below stands
- * out from chance, so that noise adds no trees. `residuals` is left holding what the trees do not explain.
+ * Gradient boosting for squared error, on binned columns. It stops early once no split gains enough.
+ * `residuals` is left holding what the trees do not explain.
  */
 export function boostTrees(columns: Uint8Array[], residuals: Float64Array, most: number): Tree[] {
   const trees: Tree[] = [];

@@ -1,0 +1,2 @@
+await import('./speed/new-week.js');
+await import('./speed/interfaces.js');
