@@ -35,6 +35,7 @@ models:
 
   incidents:
     owner: U0ONCALL
+    window: day
     predictions:
       file: incidents.parquet
       time: scored_on

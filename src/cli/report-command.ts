@@ -11,7 +11,7 @@ export function registerReport(program: Command): void {
     .description("write a model's record as one self-contained HTML file")
     .argument('<model>')
     .requiredOption('--out <file>', 'the file to write', outArgument)
-    .option('--from <day>', 'the first day (default: the day after the reference, at most a year back)', dayArgument)
+    .option('--from <day>', 'the first day (default: the day after the reference, or about a year back)', dayArgument)
     .option('--to <day>', 'the last day, included (default: the last complete day)', dayArgument)
     .option('--show-sql', 'print each warehouse query to standard error')
     .action(async (name: string, options: Partial<Span> & { out: string; showSql?: boolean }) => {

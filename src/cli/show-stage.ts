@@ -17,6 +17,8 @@ export const withPortOption = (command: Command): Command =>
 /** Serves the page until the user stops it. Nothing in it is worth saving, so stopping waits for no query. */
 export async function showStage(open: () => Promise<Stage>): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(0));
+  // The migration library's loader would leave a cache folder behind, though our migrations are plain SQL.
+  process.env.JITI_FS_CACHE = 'false';
   const stage = await open();
   print(`Open ${stage.url} in a browser. Reading the history…`);
   await stage.ready.catch(async (error: unknown) => {

@@ -24,7 +24,7 @@ const MORNING_MS = 9 * 3_600_000;
 
 const INTRO =
   'The real bot, on your configuration and your warehouse. Its store is in memory, and approvals go to a stand-in ' +
-  'for your webhook. Start with an earlier --date to watch your history unfold a day or a week at a time.';
+  'for your webhook. Days past the end of your data are missing batches: start with an earlier --date to watch your history unfold.';
 
 /** The time on `day` by which the day before is complete for every model, or for slower feeds as soon after as it is. */
 function morningOf(day: Day, { timezone, models }: Config): Date {

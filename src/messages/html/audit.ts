@@ -28,7 +28,7 @@ const TOPICS = {
 };
 
 // A spreadsheet set to another separator starts a new cell after it, even inside quotes.
-const FORMULA_START = /(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
+const FORMULA_START = /(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
 function lineOf(render: Renderer, entry: AuditEntry): Line {
   const { seq, at, kind, hash, reason, detail } = entry;
@@ -79,6 +79,6 @@ export function auditCsv({ model, entries }: AuditRecord): string {
     bom: true,
     quoted_string: true,
     record_delimiter: 'windows',
-    cast: { string: (text) => text.replace(FORMULA_START, "$1'") },
+    cast: { string: (text) => text.replace(FORMULA_START, "'") },
   });
 }

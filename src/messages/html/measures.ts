@@ -2,6 +2,7 @@ import { type Result, signalKey } from '../../checks/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
 import type { Health } from '../../incidents/standing.js';
+import { wholeWindows } from '../../profile/days.js';
 import { cached } from '../../stats/memo.js';
 
 /** The few results that stand for one version, or one segment of it, over a period. */
@@ -35,12 +36,13 @@ export function headlinesOf(model: Model, results: Result[]): Headline[] {
   return groupBy(versioned, ({ version, segment }) => JSON.stringify([version, segment])).map((group) => {
     const find = (check: CheckId, subject: string | null): Result | undefined =>
       group.find((result) => result.check === check && result.subject === subject);
-    const { version, segment, rows } = group[0] as Result;
+    const { version, segment } = group[0] as Result;
     const metric = headlineMetric(model);
     return {
       version,
       segment,
-      rows,
+      // A retired version can still have outcomes coming in, from rows of an earlier period.
+      rows: group.find(({ check }) => CHECKS[check].layer < 5)?.rows ?? 0,
       score: find('mean_score', null),
       psi: highestPsi(group),
       estimated: find('estimated', metric),
@@ -82,8 +84,11 @@ export function trendsOf(model: Model, windows: Result[][]): Result[][] {
         : TRENDS.includes(check) && check !== 'psi',
     ),
   ]);
+  // Part of a window has fewer rows, which a chart would show as a fall.
+  const isComparable = ({ check, from, to }: Result): boolean =>
+    check !== 'row_count' || wholeWindows({ from, to }, model.window).length > 0;
   const place = ([first]: Result[]): number => TRENDS.indexOf((first as Result).check);
-  return groupBy(points, signalKey)
+  return groupBy(points.filter(isComparable), signalKey)
     .filter((series) => series.some(({ value }) => value !== null))
     .sort((a, b) => place(a) - place(b));
 }

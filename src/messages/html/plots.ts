@@ -13,6 +13,8 @@ const [CURRENT, REFERENCE, LIMIT] = ['#1f5fa8', '#a3aab3', '#c0262d'];
 const WIDTH = 400;
 const MOST_DOTS = 60;
 const LABEL_LENGTH = 22;
+// An axis fitted to the bars would make a harmless wobble look like a shift.
+const SHORTEST_AXIS = 0.3;
 
 /** Plot writes labels as text nodes, so its markup is safe as it is. */
 function drawn(options: Plot.PlotOptions): Handlebars.SafeString {
@@ -29,7 +31,8 @@ export function trendPlot(points: Result[], period: Span): Handlebars.SafeString
   const dotted = points.filter(({ status }) => points.length <= MOST_DOTS || status === 'breach');
   return drawn({
     height: 190,
-    marginLeft: 52,
+    marginLeft: 56,
+    marginRight: 26,
     marginTop: 10,
     marginBottom: 24,
     x: {
@@ -71,13 +74,14 @@ export function trendPlot(points: Result[], period: Span): Handlebars.SafeString
 
 /** Each group of values as a share of the reference and of the current rows. */
 export function comparisonPlot(bars: Bar[]): Handlebars.SafeString {
+  const longest = Math.max(SHORTEST_AXIS, ...bars.flatMap(({ reference, current }) => [reference, current]));
   const y = (_: Bar, index: number): number => index;
   return drawn({
     height: 34 + 22 * bars.length,
     marginLeft: 150,
     marginTop: 4,
     marginBottom: 24,
-    x: { label: null, grid: true, ticks: 4, tickFormat: '~%' },
+    x: { label: null, grid: true, ticks: 4, tickFormat: '~%', domain: [0, longest] },
     y: {
       type: 'band',
       label: null,

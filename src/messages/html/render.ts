@@ -6,6 +6,9 @@ import { loadWording, unescaped } from '../wording.js';
 
 const FOLDER = new URL('../../../templates/html/', import.meta.url);
 
+// The bot's other helpers write Slack's markup.
+const PLAIN_HELPERS = new Set('is given count list readable metric date number percent measure apart'.split(' '));
+
 export interface Renderer {
   /** Every value is escaped, but for the charts. */
   html(name: string, data: object): string;
@@ -17,9 +20,8 @@ export interface Renderer {
 export function loadRenderer(names: Map<string, string>): Renderer {
   const say = loadWording();
   const words = (name: string, data: unknown): string => unescaped(say(name, data as object)).replaceAll('`', '');
-  const { is, given, count, list, readable, metric, date, span, number, percent, measure, money } = helpersFor(words);
   const helpers = {
-    ...{ is, given, count, list, readable, metric, date, span, number, percent, measure, money },
+    ...Object.fromEntries(Object.entries(helpersFor(words)).filter(([name]) => PLAIN_HELPERS.has(name))),
     say: words,
     health: (state: string) => words(`health.${state}`, {}),
     person: (id: string) => (names.has(id) ? `${names.get(id)} (${id})` : id),

@@ -21,7 +21,7 @@ const hundredths = (value: number): number => Math.round(100 * value) / 100;
  * `repaired`. Two weeks on, the fleet moves to smaller machines, which run hotter and fail no more often.
  */
 export function incidentsTable({ repaired }: { repaired: boolean }): Table {
-  const random = randomLcg(0.7);
+  const random = randomLcg(0.14);
   const normal = randomNormal.source(random)();
   const rows = eachDay({ from: '2026-11-02', to: LAST_DAY }).flatMap((day) =>
     Array.from({ length: HOSTS }, (_, host) => {
