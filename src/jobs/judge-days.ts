@@ -54,6 +54,10 @@ function survivors(signals: Signal[], thresholds: ThresholdVersion[], choices: R
   );
 }
 
+/** A signal that breaches straight on under new rules is the same breach, and no ground for another review. */
+const withAges = (signals: Signal[], before: Signal[]): Signal[] =>
+  signals.map((signal) => ({ ...signal, since: before.find(({ key }) => key === signal.key)?.since ?? signal.since }));
+
 /** Judges the days that are new, and again from the first that has changed. */
 export async function judgeDays(
   context: Context,
@@ -90,10 +94,8 @@ export async function judgeDays(
   const versions = latestVersions(history);
   const findingOf = (signal: Signal): Finding => {
     const { definition, version = 0 } = versions.get(signal.breach.threshold ?? '') ?? {};
-    const since = before.findings.find(({ key }) => key === signal.key)?.since;
     return {
       ...signal,
-      since: rulesChanged && since ? since : signal.since,
       threshold: definition ? { ...definition, version } : undefined,
     };
   };
@@ -111,7 +113,7 @@ export async function judgeDays(
     await yieldToOthers(undefined, { signal: stopping });
     const verdict = judgeDay(timeline, day);
     const changes = advanceSignals(signals, verdict);
-    signals = changes.open;
+    signals = day === from ? withAges(changes.open, stored?.signals ?? []) : changes.open;
     standing = advanceStanding(standing, model, verdict);
     judged.verdicts.push(packVerdict(verdict, signals));
     judged.passed.push(...changes.recovered.filter(({ since }) => since > before.through).map(findingOf));

@@ -40,7 +40,7 @@ export function packVerdict(verdict: Verdict, signals: Signal[]): PackedVerdict 
   return { day: verdict.day, body: deflateRawSync(JSON.stringify(kept, rounded)) };
 }
 
-/** A verdict that differs from the day's latest is added beside it. */
+/** A verdict that differs from the day's latest, or was judged by other rules, is added beside it. */
 export async function saveVerdict(
   sql: Sql,
   model: string,
@@ -48,9 +48,9 @@ export async function saveVerdict(
   { thresholdsThrough, referenceChoice, now }: Basis & { now: Date },
 ): Promise<void> {
   await sql.query(
-    `with latest as (select revision, body from verdicts where model = $1 and day = $2 order by revision desc limit 1)
+    `with latest as (select * from verdicts where model = $1 and day = $2 order by revision desc limit 1)
      insert into verdicts select $1, $2, coalesce((select revision from latest), 0) + 1, $3, $4, $5, $6
-     where not exists (select from latest where body = $6)`,
+     where not exists (select from latest where thresholds_through = $4 and reference_choice = $5 and body = $6)`,
     [model, day, now, thresholdsThrough, referenceChoice, body],
   );
 }

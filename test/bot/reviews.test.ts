@@ -6,6 +6,7 @@ import {
   driftingOffice,
   OWNER,
   officeForTest,
+  PSI_LIMIT,
   RISK,
   RISK_TEAM,
   RISK2,
@@ -72,6 +73,16 @@ it('expires, approves nothing and stays closed', async () => {
   await office.liveTo(41);
   expect(office.posts('review').map(words)).toEqual([expect.stringContaining('Expired')]);
   expect(office.pipeline.calls).toHaveLength(0);
+});
+
+it('does not reopen a rejected review because its threshold was reworded', async () => {
+  const office = await driftingOffice();
+  await office.fill(RISK, office.last('review'), 'Reject', { reason: 'A campaign.' });
+  await office.liveTo(37);
+  await office.restart({ churn: { thresholds: [{ ...PSI_LIMIT, why: 'Put better.' }] } });
+  await office.liveTo(39);
+  expect(words(office.last('incident'))).toContain('Put better.');
+  expect(office.posts('review').map(words)).toEqual([expect.stringContaining('Rejected')]);
 });
 
 it('lets only an approver lift a block by marking it as expected', async () => {

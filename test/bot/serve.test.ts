@@ -7,6 +7,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
 import { addDays } from '../../src/profile/days.js';
 import { createLog } from '../../src/slack/log.js';
+import { hasPostgres } from '../support/database.js';
 import { day, OWNER, officeForTest, RISK, words } from '../support/office.js';
 
 const MAIN = path.resolve('dist/cli/main.js');
@@ -64,6 +65,23 @@ it("serves signed HTTP on the embedded store with the manifest's scopes, and sto
       .map((line) => JSON.parse(line))
       .filter(({ level }) => level >= 40),
   ).toEqual([]);
+});
+
+it.skipIf(!hasPostgres)('starts while Slack is down, and lets go of a stuck query on SIGTERM', async () => {
+  const source = { sql: 'select scores.* from scores, pg_sleep(100)', time: 'scored_at', score: 'score' };
+  const { office, run } = await site({ churn: { predictions: source } });
+  office.slack.faults.hook = () => ({ kind: 'http', status: 503 });
+  const bot = run(['serve']);
+  await soon(async () =>
+    expect(
+      await office.warehouse.run(
+        "select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'",
+      ),
+    ).not.toEqual([]),
+  );
+  bot.child.kill('SIGTERM');
+  expect(await bot.exit).toBe(0);
+  expect(await office.store.query('select from leases')).toEqual([]);
 });
 
 it('says what to fix when it cannot start', async () => {

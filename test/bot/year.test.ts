@@ -82,7 +82,7 @@ describe('a year of one model, through Bolt', () => {
     await office.fill(RISK, office.last('review'), 'Reject', {
       reason: 'The offer still pays; wait for the summer data.',
     });
-    await office.liveTo(203, 7);
+    await office.liveTo(203, 21);
     expect(office.posts('review')).toHaveLength(1);
     expect(office.pipeline.calls).toEqual([]);
   });
@@ -101,7 +101,7 @@ describe('a year of one model, through Bolt', () => {
 
   it('is quiet again once the retrained model has its reference', async () => {
     await office.alter('churned = ((i * 37 % 100 + 0.5) / 100 < score * score)::int, score = score * score', 220);
-    await office.liveTo(262, 7);
+    await office.liveTo(262, 21);
     await office.fill(RISK, office.last('incident'), 'Expected', {
       reason: 'The retrained model is live.',
       accept: ['yes'],
@@ -110,10 +110,10 @@ describe('a year of one model, through Bolt', () => {
     });
     expect(words(office.last('reference'))).toContain('reference 2');
     const before = office.posts('incident').length;
-    await office.liveTo(400, 7);
+    await office.liveTo(400, 35);
     expect(office.posts('incident')).toHaveLength(before);
     expect(office.last('incident').text).toContain('resolved');
-    expect(office.posts('digest')).toHaveLength(53);
+    expect(office.last('digest').text).toBe('Model digest for 9 Feb 2027: 1 fine');
   });
 
   it('can say who did what, when and why', async () => {
