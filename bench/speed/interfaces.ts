@@ -59,12 +59,12 @@ async function yearOfOneModel() {
   const site = await openSite({ rows: 14_000, weeks: 53, features: 41, delay: '60d' });
   const year = { from: weekOf(0).from, to: weekOf(51).to };
   const bot = await openBot(site, addDays(year.to, 1));
-  let filling;
+  let filling = 0;
   const fill = bot.wakeAfter(0).then((time) => {
     filling = time;
   });
   const acks = [];
-  while (filling === undefined) {
+  while (filling === 0) {
     acks.push(await timed(() => bot.command('help')));
     await sleep(100);
   }

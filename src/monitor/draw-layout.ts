@@ -7,8 +7,8 @@ import { probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
 import type { Layout } from '../profile/layout.js';
 import { sampleSql } from '../warehouse/count-sql.js';
 import type { Inspected } from '../warehouse/inspect.js';
+import { readSample } from '../warehouse/payloads.js';
 import { columnRoles, rowsSql, type Selection } from '../warehouse/rows.js';
-import { readSample } from '../warehouse/scan.js';
 import { surveyCategories, surveyNumbers, surveySegments } from '../warehouse/survey.js';
 import { digestOf } from './shape.js';
 import { allFinished } from './sources.js';
@@ -58,7 +58,13 @@ export async function drawLayout(source: Inspected, selection: Selection, dayRow
   };
 
   const most = Math.min(LIMITS.sampleRowsPerDay, Math.ceil(RANKING_ROWS / dayRows.filter(Boolean).length));
-  const query = sampleSql(source, draft, { columns: selection.columns, labels: false, rows: dayRows, most });
+  const query = sampleSql(source, draft, {
+    relation: 'r',
+    columns: selection.columns,
+    labels: false,
+    rows: dayRows,
+    most,
+  });
   const drawn = await source.engine.query(`${rowsSql(source, selection)} ${query}`);
   const ranking = rankFeatures(
     draft,

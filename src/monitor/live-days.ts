@@ -1,6 +1,7 @@
 import type { Model } from '../config/model.js';
 import { addDays, type Day, lastCompleteDay, type Span, spanLength } from '../profile/days.js';
 import type { DayProfile } from '../profile/profile.js';
+import { total } from '../stats/arrays.js';
 import { cached } from '../stats/memo.js';
 import {
   type DaySummary,
@@ -70,7 +71,11 @@ class DaySync {
     if (quick.length + full.length === 0) return this.summaries;
 
     const before = await loadTotals(this.sources.store, this.shaped, this.span);
-    const rowsPerDay = Math.max(...this.references.map((reference) => reference.rows / spanLength(reference)));
+    const recentRows = [...before.values()].slice(-7).map((versions) => total(versions.map(([, { rows }]) => rows)));
+    const rowsPerDay = Math.max(
+      ...recentRows,
+      ...this.references.map((reference) => reference.rows / spanLength(reference)),
+    );
     for (const [day, fresh] of await this.reader.totals(quick, { withFeatures: false, rowsPerDay })) {
       const known = before.get(day) ?? [];
       if (!sameRows(known, fresh) || !sameLabels(known, fresh) || this.summaries.get(day)?.feedEndsEarly)

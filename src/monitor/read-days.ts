@@ -13,7 +13,6 @@ import { allFinished } from './sources.js';
 
 // One more than the usual connections, so that the warehouse works while the last answer is being stored.
 const BATCHES_AT_ONCE = 3;
-const SUMMED_ROWS_PER_STATEMENT = 400_000;
 
 /** Reads days of one source. It touches the warehouse only when first asked for something. */
 export class DayReader {
@@ -46,7 +45,7 @@ export class DayReader {
     options: { withFeatures: boolean; rowsPerDay: number },
   ): Promise<Map<Day, TotalsByVersion>> {
     const found = new Map(days.map((day): [Day, TotalsByVersion] => [day, []]));
-    const spans = batches(days, () => options.rowsPerDay, this.isMature, SUMMED_ROWS_PER_STATEMENT);
+    const spans = batches(days, () => options.rowsPerDay, this.isMature);
     await allFinished(
       spans.map(async (span) => {
         const selection = { span, columns: this.columns(options.withFeatures), labels: this.isMature(span.from) };

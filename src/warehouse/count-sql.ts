@@ -21,10 +21,11 @@ const KEY_LENGTH = 16;
 export const NAME_LENGTH = 60;
 
 /** Two more edges put NaN and the infinities in outer buckets of their own, so bucket `i + 1` is bin `i`. */
-export function binning(layout: Layout, index: number): Binning {
-  const { edges } = binsAt(layout, index) as NumericBins;
+export function binning(index: number, edges: number[]): Binning {
   return { index, value: `c${index}`, edges: [nextUp(-LARGEST_VALUE), ...edges, LARGEST_VALUE] };
 }
+
+export const edgesAt = (layout: Layout, index: number): number[] => (binsAt(layout, index) as NumericBins).edges;
 
 export function levelKeySql(dialect: Dialect, salt: string, text: string): string {
   return `substr(${dialect.md5(`${dialect.quote(salt)} || ${text}`)}, 1, ${KEY_LENGTH})`;
@@ -55,21 +56,21 @@ function packs(layout: Layout, columns: number[]): number[][] {
 }
 
 /** Like the dialect's histograms, with an `example` of the values outside the levels. Values are hashed after counting. */
-export function categorySql(source: Inspected, layout: Layout, columns: number[]): string[] {
+export function categorySql(source: Inspected, layout: Layout, columns: number[], oneCell: boolean): string[] {
   const { dialect } = source.engine;
   const roles = columnRoles(source.model);
   const text = (value: string): string => `cast(${value} as ${dialect.text})`;
   return packs(layout, columns).map((pack) => {
     const byColumn = (value: (index: number) => string): string =>
       `case col ${pack.map((index) => `when ${index} then ${value(index)}`).join(' ')} end`;
-    const keys = ['cell', ...pack.map((index) => `c${index}`)];
+    const keys = [...(oneCell ? [] : ['cell']), ...pack.map((index) => `c${index}`)];
     const shownBin = byColumn((index) => String(roles[index]?.sensitive ? -1 : binCount(binsAt(layout, index))));
     return `select cell, col, ${dialect.list(`${text('bucket')} || ',' || ${text('n')}`)} as payload, max(example) as example
       from (select cell, col, bucket, sum(n) as n,
           max(case when bucket = ${shownBin} and n >= ${LIMITS.rowsToShowValue} then substr(v, 1, ${NAME_LENGTH}) end) as example
         from (select cell, col, v, n, 1 + ${byColumn((index) => levelSql(dialect, layout, index, 'v'))} as bucket
           from (select cell, col, ${byColumn((index) => asText(dialect, categoryField(source, index)))} as v, sum(n) as n
-            from (select ${keys}, count(*) as n from r group by ${keys}) combinations
+            from (select ${oneCell ? '0 as cell, ' : ''}${keys}, count(*) as n from r group by ${keys}) combinations
             cross join (values ${pack.map((index) => `(${index})`)}) cols (col) group by 1, 2, 3) by_value
           where v is not null) binned
         group by 1, 2, 3) counted
@@ -78,6 +79,7 @@ export function categorySql(source: Inspected, layout: Layout, columns: number[]
 }
 
 export interface SampleRequest {
+  relation: string;
   columns: number[];
   labels: boolean;
   /** The rows that each cell has. */
@@ -87,11 +89,16 @@ export interface SampleRequest {
 }
 
 /** One payload for each cell: a list of rows, each a JSON array of its buckets, predicted class and outcome. */
-export function sampleSql(source: Inspected, layout: Layout, { columns, labels, rows, most }: SampleRequest): string {
+export function sampleSql(
+  source: Inspected,
+  layout: Layout,
+  { relation, columns, labels, rows, most }: SampleRequest,
+): string {
   const { dialect } = source.engine;
   const task = taskSql(source.model, dialect);
   const buckets = columns.map((index) => {
-    if (binsAt(layout, index).type === 'numeric') return dialect.bucket(`c${index}`, binning(layout, index).edges);
+    if (binsAt(layout, index).type === 'numeric')
+      return dialect.bucket(`c${index}`, binning(index, edgesAt(layout, index)).edges);
     const text = asText(dialect, categoryField(source, index));
     return `case when ${text} is not null then 1 + ${levelSql(dialect, layout, index, text)} end`;
   });
@@ -105,8 +112,8 @@ export function sampleSql(source: Inspected, layout: Layout, { columns, labels, 
   );
   const picked =
     rates.length === 0
-      ? 'r'
-      : `(select * from (select r.*, row_number() over (partition by cell) as place from r
+      ? relation
+      : `(select * from (select *, row_number() over (partition by cell) as place from ${relation}
           where random() < cast(case cell ${rates.join(' ')} else 1 end as ${dialect.double})) drawn where place <= ${most}) picked`;
   return `select cell, 0 as col, ${dialect.list(`concat_ws(',', ${fields.join(', ')})`)} as payload from ${picked} group by 1`;
 }

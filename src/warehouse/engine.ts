@@ -33,13 +33,22 @@ export interface Binning {
   edges: number[];
 }
 
+/** Columns to count for each value of one whole-number expression. */
+export interface Counting {
+  cell: string;
+  columns: Binning[];
+}
+
 /** The SQL that differs between engines. Every argument that is a string is an SQL expression unless it says so. */
 export interface Dialect {
   /** The type names of a double and of text. */
   double: string;
   text: string;
-  /** Follows `as` in a `with` clause, to have its rows computed once. */
+  /** Each follows `as` in a `with` clause: to compute its rows once, or again wherever they are read. */
   materialized: string;
+  inlined: string;
+  /** Few bins cost this engine much less than many, so a large day's finest bins are counted on part of its rows. */
+  thinsLargeDays?: true;
   /** A string literal. */
   quote(value: string): string;
   /** A number that is not whole, as text such as 1.5. */
@@ -62,10 +71,10 @@ export interface Dialect {
   /** How many of the ascending edges are at or below a value. Null for null. */
   bucket(value: string, edges: number[]): string;
   /**
-   * Queries over the relation `r` that give the columns `cell, col, payload`. The payload lists bucket,rows pairs for
-   * one value of `cell` and one column. Null values are left out.
+   * Queries over a relation that give the columns `cell, col, payload`. The payload lists bucket,rows pairs for
+   * one value of `cell` and one column. Null values are left out, or counted in bucket 0.
    */
-  histograms(cell: string, columns: Binning[]): string[];
+  histograms(relation: string, countings: Counting[]): string[];
 }
 
 /** The engine understood the connection but refused the statement, as it would again. */
@@ -79,5 +88,7 @@ export interface Engine {
   describe(sql: string): Promise<Column[]>;
   /** Runs read-only, within the timeout. Numbers may come back as text or bigint. */
   query(sql: string): Promise<unknown[][]>;
+  /** Whether an index or partitions can find the rows that meet a condition. Absent where the engine cannot say. */
+  narrows?(relation: string, condition: string): Promise<boolean>;
   close(): Promise<void>;
 }

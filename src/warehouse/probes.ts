@@ -1,8 +1,9 @@
 import { addDays, type Day, dayAt } from '../profile/days.js';
+import { memo } from '../stats/memo.js';
 import type { Inspected } from './inspect.js';
-import { rowsSql, type Selection } from './rows.js';
+import { columnRoles, needsParsing, rowsSql, type Selection } from './rows.js';
 import { taskSql } from './task-sql.js';
-import { asInstant, dayStart } from './time.js';
+import { asInstant, dayStart, duringSql } from './time.js';
 
 /** The cells in which an id repeats. Dropping retries takes a sort, so it is done only there. */
 export async function cellsWithRetries(source: Inspected, selection: Selection): Promise<Set<number>> {
@@ -13,6 +14,18 @@ export async function cellsWithRetries(source: Inspected, selection: Selection):
     select distinct cell from r where ${ids.map((id) => `${id} is not null`).join(' and ')} group by cell, ${ids} having count(*) > 1`);
   return new Set(rows.map(([cell]) => Number(cell)));
 }
+
+/**
+ * A scan makes a few passes over its rows. Reading them again is faster than holding a copy, unless they come from a
+ * query, need converting, or take a read of the whole table to find.
+ */
+export const isCheapToReread = memo(async (source: Inspected): Promise<boolean> => {
+  const { model, engine, relation, time, zones } = source;
+  if (model.predictions.source.kind === 'sql' || model.features.some(({ sql }) => sql !== undefined)) return false;
+  if (columnRoles(model).some((_, index) => needsParsing(source, index))) return false;
+  const someDay = { from: '2000-01-01', to: '2000-01-01' };
+  return !time || ((await engine.narrows?.(relation, duringSql(time, someDay, zones))) ?? true);
+});
 
 /** False once the warehouse has purged the day along with all before it. */
 export async function reachesBackTo({ engine, relation, time, zones }: Inspected, day: Day): Promise<boolean> {

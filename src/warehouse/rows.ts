@@ -2,7 +2,8 @@ import { scoreSubject } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import type { Span } from '../profile/days.js';
 import type { Layout } from '../profile/layout.js';
-import { asNumber, asText, type Field, groupable } from './fields.js';
+import { memo } from '../stats/memo.js';
+import { asNumber, asText, type Field, groupable, isNumeric } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { labelJoin } from './label-join.js';
 import { positionCase } from './sql-text.js';
@@ -16,7 +17,7 @@ export interface ColumnRole {
 }
 
 /** The order of columns in layouts and profiles. Features go by name, so reordering the configuration changes nothing. */
-export function columnRoles(model: Model): ColumnRole[] {
+export const columnRoles = memo((model: Model): ColumnRole[] => {
   const outputs = model.predictions.outputs.map((output) => ({
     name: scoreSubject(output.class),
     numeric: true,
@@ -28,7 +29,7 @@ export function columnRoles(model: Model): ColumnRole[] {
     sensitive,
   }));
   return [...outputs, ...features.sort((a, b) => (a.name < b.name ? -1 : 1))];
-}
+});
 
 export interface Selection {
   /** Ignored for a source without times, all of whose rows are day 0. */
@@ -43,7 +44,7 @@ export interface Selection {
   segment?: { index: number; values: Layout['segments'][number]['values'] };
   /** Further expressions over the source, by alias. */
   extra?: Record<string, string>;
-  /** The query reads `r` more than once. */
+  /** The query reads `r` more than once, and its rows are dear to find or compute. */
   reused?: boolean;
 }
 
@@ -53,12 +54,22 @@ export function categoryField(source: Inspected, index: number): Field {
   return { sql: `c${index}`, kind: groupable(source.engine.dialect, field).kind };
 }
 
+export function needsParsing(source: Inspected, index: number): boolean {
+  const { name, numeric } = columnRoles(source.model)[index] as ColumnRole;
+  const field = source.columns.get(name) as Field;
+  return numeric && !isNumeric(field) && field.kind !== 'boolean';
+}
+
 /** Rows without a version form the version "". */
 export function versionSql({ engine, version }: Inspected): string {
   return version ? `coalesce(${asText(engine.dialect, version)}, '')` : "''";
 }
 
 export const groupsPerDay = ({ segment }: Selection): number => (segment ? segment.values.length + 1 : 1);
+
+/** Then `cell` is always 0, and a query that does not group by it saves a hash of every row. */
+export const isOneCell = (selection: Selection): boolean =>
+  !selection.segment && selection.span.from === selection.span.to;
 
 function selected(source: Inspected, selection: Selection): Record<string, string> {
   const { model, time, zones, decision } = source;
@@ -77,7 +88,9 @@ function selected(source: Inspected, selection: Selection): Record<string, strin
     positionCase(asText(dialect, source.segments[segment.index] as Field), segment.values.map(dialect.quote));
   const outputs = model.predictions.outputs.map((_, index) => value(index));
   return {
-    cell: group ? `${day} * ${groupsPerDay(selection)} + ${group}` : day,
+    cell: isOneCell(selection)
+      ? '0'
+      : `cast(${group ? `${day} * ${groupsPerDay(selection)} + ${group}` : day} as bigint)`,
     h: decision ? `coalesce(${task.read(decision)}, ${task.classes})` : task.decide(outputs),
     ...Object.fromEntries(
       [...new Set([...outputs.keys(), ...selection.columns])].map((index) => [`c${index}`, value(index)]),
@@ -112,8 +125,8 @@ export function rowsSql(source: Inspected, selection: Selection): string {
     const attempt = `case when ${ids.map(({ sql }) => `${sql} is null`).join(' or ')} then 1 else ${place} end`;
     rows = `select ${names} from (select ${list.join(', ')}, ${attempt} as attempt ${from}) attempts where attempt = 1`;
   }
-  const { materialized } = engine.dialect;
-  const once = selection.reused ? materialized : '';
+  const { materialized, inlined } = engine.dialect;
+  const once = selection.reused ? materialized : inlined;
   if (!join?.select) return `with r as ${once} (${rows})`;
   return `with scored as ${materialized} (${rows}),\nr as ${once} (${join.select})`;
 }

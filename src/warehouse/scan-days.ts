@@ -2,7 +2,7 @@ import { addDays, type Day, daysBetween, type Span, spanLength } from '../profil
 import { type Layout, segmentLayout } from '../profile/layout.js';
 import type { DayProfile } from '../profile/profile.js';
 import type { Inspected } from './inspect.js';
-import { cellsWithRetries } from './probes.js';
+import { cellsWithRetries, isCheapToReread } from './probes.js';
 import { groupsPerDay, type Selection } from './rows.js';
 import { scan } from './scan.js';
 import { readTotals, type Totals } from './totals.js';
@@ -12,19 +12,14 @@ const ROWS_PER_STATEMENT = 100_000;
 const DAYS_PER_STATEMENT = 120;
 
 /** Splits ascending days into unbroken spans of one kind, each within a statement's budget of rows. */
-export function batches(
-  days: Day[],
-  rowsOf: (day: Day) => number,
-  kindOf: (day: Day) => unknown,
-  budget = ROWS_PER_STATEMENT,
-): Span[] {
+export function batches(days: Day[], rowsOf: (day: Day) => number, kindOf: (day: Day) => unknown): Span[] {
   const spans: Span[] = [];
   let rows = 0;
   for (const day of days) {
     const span = spans.at(-1);
     rows += rowsOf(day);
     const follows = span && addDays(span.to, 1) === day && kindOf(span.to) === kindOf(day);
-    if (follows && rows <= budget && spanLength(span) < DAYS_PER_STATEMENT) span.to = day;
+    if (follows && rows <= ROWS_PER_STATEMENT && spanLength(span) < DAYS_PER_STATEMENT) span.to = day;
     else {
       spans.push({ from: day, to: day });
       rows = rowsOf(day);
@@ -46,7 +41,9 @@ export async function scanDays(
   wanted: Selection,
   known: Map<Day, Totals>,
 ): Promise<DayProfile[]> {
-  const selection = { ...wanted, dropRetries: (await cellsWithRetries(source, wanted)).size > 0 };
+  const dropRetries = (await cellsWithRetries(source, wanted)).size > 0;
+  const joinsLabels = wanted.labels && source.labels?.relation !== undefined;
+  const selection = { ...wanted, dropRetries, reused: dropRetries || joinsLabels || !(await isCheapToReread(source)) };
   const totals: Totals[] = selection.dropRetries ? await totalsByCell(source, selection) : [];
   if (!selection.dropRetries) for (const [day, ofDay] of known) totals[daysBetween(selection.span.from, day)] = ofDay;
   const profiles = await scan(source, layout, selection, totals);

@@ -1,89 +1,63 @@
 import { LIMITS } from '../config/limits.js';
 import { spanLength } from '../profile/days.js';
-import { binCount, binsAt, type Layout } from '../profile/layout.js';
-import {
-  cellKey,
-  columnAt,
-  type DayProfile,
-  emptyProfile,
-  NEGATIVE,
-  POSITIVE,
-  type Sample,
-  UNLABELLED,
-} from '../profile/profile.js';
-import { addAt, at } from '../stats/arrays.js';
+import { binsAt, type Layout, type NumericBins } from '../profile/layout.js';
+import { columnAt, type DayProfile, emptyProfile } from '../profile/profile.js';
+import { exactEdges, refineCounts } from '../profile/thinning.js';
+import { addAt, at, zeros } from '../stats/arrays.js';
 import { markConstants } from './constants.js';
-import { binning, categorySql, sampleSql } from './count-sql.js';
+import { binning, categorySql, edgesAt, sampleSql } from './count-sql.js';
+import { literal } from './fields.js';
 import type { Inspected } from './inspect.js';
-import { columnRoles, groupsPerDay, rowsSql, type Selection } from './rows.js';
-import { type TaskSql, taskSql } from './task-sql.js';
+import { eachBin, readSample } from './payloads.js';
+import { columnRoles, groupsPerDay, isOneCell, rowsSql, type Selection } from './rows.js';
+import { ScoreCounts } from './score-counts.js';
 import type { Totals } from './totals.js';
 
-const parseList = (payload: unknown): (number | null)[] => JSON.parse(`[${payload}]`);
+// With the deciles exact, this many rows place the finer edges within about 0.003 of their true shares.
+const THINNED_ROWS = 15_000;
+const THIN_FROM_ROWS = 4 * THINNED_ROWS;
 
-/** Calls back for each bin of a payload, leaving out the buckets of missing values. */
-function eachBin(payload: unknown, bins: number, visit: (bin: number, rows: number) => void): void {
-  const pairs = parseList(payload) as number[];
-  for (let index = 0; index < pairs.length; index += 2) {
-    const bin = at(pairs, index) - 1;
-    if (bin >= 0 && bin < bins) visit(bin, at(pairs, index + 1));
+/** For each numeric feature of a large day: the edges that all its rows are counted at, and those counts. */
+type Coarse = Map<number, { edges: number[]; counts: number[] }>;
+
+function coarseBins({ model, engine }: Inspected, layout: Layout, selection: Selection, rows: number): Coarse {
+  const coarse: Coarse = new Map();
+  if (!engine.dialect.thinsLargeDays || !isOneCell(selection) || rows < THIN_FROM_ROWS) return coarse;
+  for (const index of selection.columns.filter(
+    (column) => column >= layout.outputs && binsAt(layout, column).type === 'numeric',
+  )) {
+    const feature = model.features.find(({ name }) => name === layout.columns[index]?.name);
+    const edges = exactEdges(binsAt(layout, index) as NumericBins, feature?.range);
+    coarse.set(index, { edges, counts: zeros(edges.length + 1) });
   }
+  return coarse;
 }
 
-export function readSample(layout: Layout, columns: number[], payload: unknown): Sample {
-  const values = parseList(payload);
-  const width = columns.length + 2;
-  const field = (offset: number): (number | null)[] => {
-    const picked: (number | null)[] = [];
-    for (let index = offset; index < values.length; index += width) picked.push(values[index] as number | null);
-    return picked;
-  };
-  const bins = columns.map((column, offset) => {
-    const count = binCount(binsAt(layout, column));
-    return field(offset).map((bucket) => (bucket === null || bucket > count ? -1 : bucket - 1));
-  });
-  return { bins, predicted: field(width - 2) as number[], outcome: field(width - 1) };
-}
-
-/** The scores are counted by predicted and actual class as well as by cell. Actual classes end with invalid and none. */
-class ClassSplit {
-  private readonly predicted: number;
-  private readonly actual: number;
-
-  constructor(private readonly task: TaskSql) {
-    this.predicted = task.classes + 1;
-    this.actual = task.classes + 2;
-  }
-
-  sql(labels: boolean): string {
-    const { classes } = this.task;
-    const actual = labels && classes > 0 ? `coalesce(y, ${classes + 1})` : classes + 1;
-    return `(cell * ${this.predicted} + h) * ${this.actual} + ${actual}`;
-  }
-
-  cellOf(key: number): number {
-    return Math.floor(key / (this.predicted * this.actual));
-  }
-
-  add(profile: DayProfile, key: number, output: number, payload: unknown): void {
-    const [predicted, actual] = [Math.floor(key / this.actual) % this.predicted, key % this.actual];
-    const scored = this.task.classOf(output);
-    const label = actual >= this.task.classes ? UNLABELLED : actual === scored ? POSITIVE : NEGATIVE;
-    const { counts } = columnAt(profile, output);
-    const { outcomes } = profile;
-    const confusion = `predicted ${predicted} actual ${actual}`;
-    eachBin(payload, counts.length, (bin, rows) => {
-      addAt(counts, bin, rows);
-      if (this.task.classes > 0) profile.cells[output]?.push(cellKey(bin, predicted === scored, label), rows);
-      if (outcomes && output === 0 && label !== UNLABELLED) outcomes[confusion] = (outcomes[confusion] ?? 0) + rows;
-    });
-  }
-}
-
-/** Rows can arrive between the totals and the scan. Scaling keeps the means right until the next check rescans the day. */
-function setRows(profile: DayProfile, rows: number, summedRows: number): void {
-  profile.rows = rows;
-  if (summedRows > 0) for (const column of profile.columns) column.sum *= rows / summedRows;
+/** Rows of `part, cell, col, payload, example`. */
+function scanSql(source: Inspected, layout: Layout, selection: Selection, rows: number[], coarse: Coarse): string {
+  const { dialect } = source.engine;
+  const labels = selection.labels ?? false;
+  const features = selection.columns.filter((index) => index >= layout.outputs);
+  const having = (type: string): number[] => features.filter((index) => binsAt(layout, index).type === type);
+  const counted = having('numeric').map((index) => binning(index, coarse.get(index)?.edges ?? edgesAt(layout, index)));
+  const fine = [...coarse.keys()].map((index) => binning(index, edgesAt(layout, index)));
+  const isThinned = coarse.size > 0;
+  const drawn = isThinned ? { relation: 'thinned', rows: [THINNED_ROWS] } : { relation: 'r', rows };
+  const sample = { ...drawn, columns: layout.sampled, labels, most: LIMITS.sampleRowsPerDay };
+  const part = (name: string, queries: string[], example = `cast(null as ${dialect.text})`): string[] =>
+    queries.map((sql) => `select '${name}', cell, col, payload, ${example} from (${sql}) part`);
+  const parts = [
+    ...part(
+      'counts',
+      dialect.histograms('r', [new ScoreCounts(source).counting(layout, labels), { cell: 'cell', columns: counted }]),
+    ),
+    ...part('counts', categorySql(source, layout, having('categorical'), isOneCell(selection)), 'example'),
+    ...part('thinned', dialect.histograms('thinned', [{ cell: 'cell', columns: fine }])),
+    ...part('sample', layout.sampled.length > 0 ? [sampleSql(source, layout, sample)] : []),
+  ];
+  const thinned = `,\nthinned as ${dialect.materialized} (select * from r where random() < ${literal(dialect, THINNED_ROWS / (at(rows, 0) || 1))})`;
+  const relations = rowsSql(source, { ...selection, columns: [...selection.columns, ...layout.sampled] });
+  return `${relations}${isThinned ? thinned : ''}\n${parts.join('\nunion all\n')}`;
 }
 
 /** Counts the selected columns into one profile for each cell, in a single statement. `totals` are by cell. */
@@ -93,61 +67,43 @@ export async function scan(
   selection: Selection,
   totals: (Totals | undefined)[],
 ): Promise<DayProfile[]> {
-  const { dialect } = source.engine;
-  const labels = selection.labels ?? false;
-  const roles = columnRoles(source.model);
   const profiles = Array.from(
     { length: spanLength(selection.span) * groupsPerDay(selection) },
-    (_, cell): DayProfile => {
-      const { offSum = 0, sums = {}, outcomes } = totals[cell] ?? {};
-      const empty = emptyProfile(layout);
-      empty.columns.forEach((column, index) => {
-        if (roles[index]?.numeric) column.sum = sums[roles[index].name] ?? 0;
-      });
-      return { ...empty, offSum, lost: [...source.lost.keys()], outcomes: labels ? { ...outcomes } : undefined };
-    },
+    (_, cell): DayProfile => ({
+      ...emptyProfile(layout),
+      offSum: totals[cell]?.offSum ?? 0,
+      lost: [...source.lost.keys()],
+      outcomes: selection.labels ? { ...totals[cell]?.outcomes } : undefined,
+    }),
   );
-
-  const expected = profiles.map((_, cell) => totals[cell]?.rows ?? 0);
-  const split = new ClassSplit(taskSql(source.model, dialect));
-  const features = selection.columns.filter((index) => index >= layout.outputs);
-  const numeric = features.filter((index) => roles[index]?.numeric);
-  const outputs = Array.from({ length: layout.outputs }, (_, index) => binning(layout, index));
-  const sample = { columns: layout.sampled, labels, rows: expected, most: LIMITS.sampleRowsPerDay };
-  const part =
-    (name: string, example = `cast(null as ${dialect.text})`) =>
-    (sql: string): string =>
-      `select '${name}', cell, col, payload, ${example} from (${sql}) part`;
-  const parts = [
-    part('rows')(`select cell, 0 as col, cast(count(*) as ${dialect.text}) as payload from r group by 1`),
-    ...dialect.histograms(split.sql(labels), outputs).map(part('output')),
-    ...dialect
-      .histograms(
-        'cell',
-        numeric.map((index) => binning(layout, index)),
-      )
-      .map(part('column')),
-    ...categorySql(
-      source,
-      layout,
-      features.filter((index) => !roles[index]?.numeric),
-    ).map(part('column', 'example')),
-    ...(layout.sampled.length > 0 ? [sampleSql(source, layout, sample)] : []).map(part('sample')),
-  ];
-  const read = { ...selection, columns: [...selection.columns, ...layout.sampled], reused: true };
-  for (const [name, key, index, payload, example] of await source.engine.query(
-    `${rowsSql(source, read)}\n${parts.join('\nunion all\n')}`,
+  const summedRows = profiles.map((_, cell) => totals[cell]?.rows ?? 0);
+  const coarse = coarseBins(source, layout, selection, at(summedRows, 0));
+  const scores = new ScoreCounts(source);
+  for (const [part, cell, col, payload, example] of await source.engine.query(
+    scanSql(source, layout, selection, summedRows, coarse),
   )) {
-    const profile = profiles[name === 'output' ? split.cellOf(Number(key)) : Number(key)] as DayProfile;
-    if (name === 'rows') setRows(profile, Number(payload), at(expected, Number(key)));
-    else if (name === 'output') split.add(profile, Number(key), Number(index), payload);
-    else if (name === 'sample') profile.sample = readSample(layout, layout.sampled, payload);
+    const [profile, index] = [profiles[Number(cell)] as DayProfile, Number(col)];
+    if (part === 'sample') profile.sample = readSample(layout, layout.sampled, payload);
+    else if (index < layout.outputs) scores.add(profiles, Number(cell), index, payload);
     else {
-      const column = columnAt(profile, Number(index));
-      eachBin(payload, column.counts.length, (bin, rows) => addAt(column.counts, bin, rows));
+      const column = columnAt(profile, index);
+      const { counts } = (part === 'counts' && coarse.get(index)) || column;
+      eachBin(payload, counts.length, (bin, rows) => addAt(counts, bin, rows));
       if (example !== null) column.example = String(example);
     }
   }
+  for (const [index, { edges, counts }] of coarse) {
+    const column = columnAt(profiles[0] as DayProfile, index);
+    column.counts = refineCounts(edgesAt(layout, index), edges, counts, column.counts);
+  }
+  const roles = columnRoles(source.model);
+  profiles.forEach(({ rows, columns }, cell) => {
+    // Rows can arrive between the totals and the scan. Scaling keeps the means right until the next check rescans the day.
+    const scale = rows / (at(summedRows, cell) || 1);
+    roles.forEach(({ name, numeric }, index) => {
+      if (numeric) (columns[index] as DayProfile['columns'][number]).sum = scale * (totals[cell]?.sums[name] ?? 0);
+    });
+  });
   await markConstants(source, layout, selection, profiles);
   return profiles;
 }

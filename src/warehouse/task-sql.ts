@@ -29,13 +29,13 @@ export interface TaskSql {
 
 // PostgreSQL raises an error when a product underflows, and scores of 1e-200 do occur.
 const size = (dialect: Dialect, error: string): string => `(abs(${error}) + ${literal(dialect, 1e-30)})`;
+// A `case` here would be a branch that the processor guesses wrong on half the rows.
+const oneIf = (condition: string): string => `cast(${condition} as integer)`;
 const squared = (value: string): string => `${value} * ${value}`;
 const spelled = (dialect: Dialect, field: Field): string => `nullif(lower(trim(${asText(dialect, field)})), '')`;
 
 function classification(dialect: Dialect, classes: number, scored: number[]): Omit<TaskSql, 'read' | 'decide'> {
-  const errors = scored.map((actual, output) =>
-    squared(size(dialect, `c${output} - case when y = ${actual} then 1 else 0 end`)),
-  );
+  const errors = scored.map((actual, output) => squared(size(dialect, `c${output} - ${oneIf(`y = ${actual}`)}`)));
   return {
     classes,
     classOf: (output) => scored[output] as number,
@@ -57,11 +57,13 @@ function binary(model: Model, dialect: Dialect): TaskSql {
       if (positive !== undefined && !(isNumber && Number.isNaN(Number(positive)))) {
         return `case when ${text} = ${dialect.quote(positive)} then 1 when ${text} is not null then 0 end`;
       }
+      if (field.kind === 'boolean') return oneIf(field.sql);
+      const isZeroOrOne = `${field.sql} ${field.kind === 'integer' ? 'between 0 and 1' : 'in (0, 1)'}`;
       if (isNumber)
-        return `case when ${field.sql} = 0 then 0 when ${field.sql} = 1 then 1 when ${text} is not null then 2 end`;
+        return `case when ${isZeroOrOne} then ${oneIf(`${field.sql} = 1`)} when ${text} is not null then 2 end`;
       return `case when ${words('1 1.0 true t yes y')} then 1 when ${words('0 0.0 false f no n')} then 0 when ${text} is not null then 2 end`;
     },
-    decide: ([score]) => `case when ${score} >= ${literal(dialect, model.predictions.cutoff)} then 1 else 0 end`,
+    decide: ([score]) => `coalesce(${oneIf(`${score} >= ${literal(dialect, model.predictions.cutoff)}`)}, 0)`,
   };
 }
 
@@ -69,8 +71,12 @@ function multiclass(model: Model, dialect: Dialect): TaskSql {
   const names = classesOf(model).map((name) => dialect.quote(name.trim().toLowerCase()));
   return {
     ...classification(dialect, names.length, [...names.keys()]),
-    read: (field) =>
-      `case when ${spelled(dialect, field)} is not null then ${positionCase(spelled(dialect, field), names)} end`,
+    read(field) {
+      const tidied = `case when ${spelled(dialect, field)} is not null then ${positionCase(spelled(dialect, field), names)} end`;
+      const exact = classesOf(model).map((name, index) => `when ${dialect.quote(name)} then ${index}`);
+      // Tidying text is slow, and most labels need none.
+      return `case ${asText(dialect, field)} ${exact.join(' ')} else ${tidied} end`;
+    },
     decide: (outputs) => positionCase(`greatest(${outputs})`, outputs),
   };
 }

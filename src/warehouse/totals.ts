@@ -1,7 +1,7 @@
 import type { Outcomes } from '../profile/profile.js';
 import { asText, isFiniteSql } from './fields.js';
 import type { Inspected } from './inspect.js';
-import { categoryField, columnRoles, rowsSql, type Selection, versionSql } from './rows.js';
+import { categoryField, columnRoles, isOneCell, needsParsing, rowsSql, type Selection, versionSql } from './rows.js';
 import { taskSql } from './task-sql.js';
 
 /** One pass of sums over a cell. They complete its profile, and are its fingerprint for noticing changed rows. */
@@ -48,9 +48,14 @@ export async function readTotals(
       ]
     : [];
 
-  const rows = await engine.query(`${rowsSql(source, { ...selection, extra: { version: versionSql(source) } })}
-    select version, cell, count(*), ${source.decision ? sum('h') : '0'}, ${[offSum, ...sums, ...outcomes.map(([, sql]) => sql)].join(', ')}
-    from r group by 1, 2`);
+  // Several sums read each value, and parsing it again for each would cost more than a copy.
+  const reused =
+    columns.some((index) => needsParsing(source, index)) || (selection.labels && source.labels?.value.kind === 'text');
+  const isGrouped = source.version !== undefined || !isOneCell(selection);
+  const rows = await engine.query(`${rowsSql(source, { ...selection, reused, extra: { version: versionSql(source) } })}
+    select ${isGrouped ? 'version, cell' : "'', 0"}, count(*), ${source.decision ? sum('h') : '0'},
+      ${[offSum, ...sums, ...outcomes.map(([, sql]) => sql)].join(', ')}
+    from r ${isGrouped ? 'group by 1, 2' : ''} having count(*) > 0`);
   return rows.map(([version, ...fields]) => {
     const [cell = 0, count = 0, decisions = 0, off = 0, ...values] = fields.map(Number);
     const totals: Totals = {

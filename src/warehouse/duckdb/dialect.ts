@@ -1,5 +1,5 @@
 import { nextDown } from '../../stats/next-up.js';
-import type { Binning, Dialect } from '../engine.js';
+import type { Counting, Dialect } from '../engine.js';
 import { standardQuote } from '../sql-text.js';
 
 const doubles = (values: number[]): string => `cast('[${values}]' as double[])`;
@@ -12,7 +12,7 @@ function bucket(value: string, edges: number[]): string {
   return `case when ${value} is not null then list_reduce([${steps}], ${advance}, 0) end`;
 }
 
-function histogram(cell: string, columns: Binning[]): string {
+function histogram(relation: string, { cell, columns }: Counting): string {
   // DuckDB's bins are closed on the right, and it adds a last one for whatever lies past the edges.
   const counts = columns.map(({ value, edges }) => {
     const ends = doubles(edges.map(nextDown));
@@ -21,7 +21,7 @@ function histogram(cell: string, columns: Binning[]): string {
   return `select cell, col, string_agg(bucket || ',' || n, ',') as payload
     from (select cell, col, unnest(range(len(counts))) as bucket, unnest(counts) as n
       from (select cell, unnest([${columns.map(({ index }) => index)}]) as col, unnest(lists) as counts
-        from (select ${cell} as cell, [${counts.join(', ')}] as lists from r group by 1)))
+        from (select ${cell} as cell, [${counts.join(', ')}] as lists from ${relation} group by 1)))
     where n > 0 group by 1, 2`;
 }
 
@@ -29,6 +29,7 @@ export const duckDbDialect: Dialect = {
   double: 'double',
   text: 'varchar',
   materialized: 'materialized',
+  inlined: 'not materialized',
   quote: standardQuote,
   spellFraction: (number) => `cast(${number} as varchar)`,
   parseTimestamp: (text) => `cast(${text} as timestamp)`,
@@ -41,5 +42,6 @@ export const duckDbDialect: Dialect = {
   hash: (text) => `(case when ${text} is not null then hash(${text}) >> 32 end)`,
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
-  histograms: (cell, columns) => (columns.length > 0 ? [histogram(cell, columns)] : []),
+  histograms: (relation, countings) =>
+    countings.filter(({ columns }) => columns.length > 0).map((counting) => histogram(relation, counting)),
 };

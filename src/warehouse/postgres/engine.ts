@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import type { WarehouseSettings } from '../../config/model.js';
@@ -26,10 +27,14 @@ const KINDS: Record<number, ColumnKind> = {
 const RECOVERY_CONFLICTS = ['40001', '40P01'];
 const ATTEMPTS = 4;
 
+// The same query then draws the same sample, and another day's query a different one.
+const seedOf = (text: string): number => hash('md5', text, 'buffer').readInt32BE() / 2 ** 31;
+
 // All are local to the transaction, so they work through pgbouncer and leave nothing behind.
-const preamble = (timeoutMs: number): string => `begin read only;
+const preamble = (text: string, timeoutMs: number): string => `begin read only;
   set local statement_timeout = ${Math.ceil(timeoutMs)}; set local timezone = 'UTC'; set local extra_float_digits = 3;
-  set local jit = off; set local max_parallel_workers_per_gather = 0; set local work_mem = '64MB'; select setseed(0)`;
+  set local jit = off; set local max_parallel_workers_per_gather = 0; set local work_mem = '64MB';
+  set local enable_sort = off; select setseed(${seedOf(text)})`;
 
 export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings): Engine {
   const pool = new pg.Pool({
@@ -45,10 +50,10 @@ export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings)
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
 
-  async function run(text: string, attempt = 1): Promise<pg.QueryArrayResult> {
+  async function run(text: string, settings = '', attempt = 1): Promise<pg.QueryArrayResult> {
     const client = await pool.connect();
     try {
-      await client.query(preamble(timeoutMs));
+      await client.query(`${preamble(text, timeoutMs)}; ${settings}`);
       // The extended protocol takes one statement only, so SQL from the configuration cannot end the transaction.
       const result = await client.query({ text, rowMode: 'array', queryMode: 'extended' } as pg.QueryArrayConfig);
       await client.query('rollback');
@@ -60,9 +65,14 @@ export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings)
       if (error.code?.startsWith('42')) throw new RejectedSql(error.message);
       if (attempt === ATTEMPTS || !RECOVERY_CONFLICTS.includes(error.code ?? '')) throw error;
       await sleep(250 * 2 ** attempt);
-      return run(text, attempt + 1);
+      return run(text, settings, attempt + 1);
     }
   }
+
+  // A small table is read whole whatever its indexes, unless the planner is told not to.
+  const plan = async (from: string): Promise<string> =>
+    JSON.stringify((await run(`explain (format json) select 1 from ${from}`, 'set local enable_seqscan = off')).rows);
+  const tablesIn = (planned: string): number => planned.split('"Relation Name"').length;
 
   return {
     dialect: postgresDialect,
@@ -73,6 +83,10 @@ export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings)
         kind: KINDS[dataTypeID] ?? 'other',
       })),
     query: async (sql) => (await run(sql)).rows,
+    async narrows(relation, condition) {
+      const [whole, narrowed] = [await plan(relation), await plan(`${relation} where ${condition}`)];
+      return /"Index Cond":"(\\.|[^"])*>=/.test(narrowed) || tablesIn(narrowed) < tablesIn(whole);
+    },
     close: () => pool.end(),
   };
 }

@@ -8,11 +8,11 @@ const COLUMNS_PER_PASS = 50;
 const bucket = (value: string, edges: number[]): string =>
   `if(is_nan(${value}), ${edges.length}, width_bucket(${value}, cast(json '[${edges}]' as array(double))))`;
 
-function histogram(cell: string, columns: Binning[]): string {
+function histogram(relation: string, cell: string, columns: Binning[]): string {
   const buckets = columns.map(({ value, edges }) => bucket(value, edges));
   return `select cell, col, array_join(array_agg(format('%d,%d', bucket, n)), ',') as payload
     from (select cell, col, bucket, count(*) as n
-      from (select ${cell} as cell, array[${buckets.join(', ')}] as buckets from r) binned
+      from (select ${cell} as cell, array[${buckets.join(', ')}] as buckets from ${relation}) binned
       cross join unnest(array[${columns.map(({ index }) => index)}], buckets) pairs (col, bucket)
       where bucket is not null group by 1, 2, 3) counted
     group by 1, 2`;
@@ -24,6 +24,7 @@ export const trinoDialect: Dialect = {
   double: 'double',
   text: 'varchar',
   materialized: '',
+  inlined: '',
   quote,
   // A cast would spell 1.5 as 1.5E0.
   spellFraction: (number) => `format('%s', ${number})`,
@@ -38,5 +39,8 @@ export const trinoDialect: Dialect = {
   hash: (text) => `crc32(to_utf8(${text}))`,
   list: (text) => `array_join(array_agg(${text}), ',')`,
   bucket,
-  histograms: (cell, columns) => chunks(columns, COLUMNS_PER_PASS).map((pass) => histogram(cell, pass)),
+  histograms: (relation, countings) =>
+    countings.flatMap(({ cell, columns }) =>
+      chunks(columns, COLUMNS_PER_PASS).map((pass) => histogram(relation, cell, pass)),
+    ),
 };

@@ -1,0 +1,29 @@
+import { at, total, zeros } from '../stats/arrays.js';
+import { nextUp } from '../stats/next-up.js';
+import { binOf } from './bins.js';
+import type { NumericBins } from './layout.js';
+
+/** The edges at which counts must be exact, because an alert rests on them. */
+export function exactEdges({ edges, psiEdges, usual }: NumericBins, range: [number, number] | undefined): number[] {
+  const needed = new Set([...psiEdges, ...usual, ...(range ? [range[0], nextUp(range[1])] : [])]);
+  return edges.filter((edge) => needed.has(edge));
+}
+
+/** Shares each coarse bin's exact rows among its fine bins as the `thinned` rows fell. */
+export function refineCounts(edges: number[], coarseEdges: number[], coarse: number[], thinned: number[]): number[] {
+  const counts = zeros(edges.length + 1);
+  const starts = [0, ...coarseEdges.map((edge) => binOf(edges, edge)), counts.length];
+  coarse.forEach((rows, bin) => {
+    const [start, end] = [at(starts, bin), at(starts, bin + 1)];
+    const drawn = total(thinned.slice(start, end));
+    // Rows too few to be drawn go next to the rest of the distribution.
+    if (drawn === 0) counts[bin < coarse.length / 2 ? end - 1 : start] = rows;
+    let [passed, given] = [0, 0];
+    for (let fine = start; fine < end && drawn > 0; fine++) {
+      passed += at(thinned, fine);
+      counts[fine] = Math.round((rows * passed) / drawn) - given;
+      given += at(counts, fine);
+    }
+  });
+  return counts;
+}
