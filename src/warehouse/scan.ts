@@ -73,7 +73,7 @@ export async function scan(
       ...emptyProfile(layout),
       offSum: totals[cell]?.offSum ?? 0,
       lost: [...source.lost.keys()],
-      outcomes: selection.labels ? { ...totals[cell]?.outcomes } : undefined,
+      outcomes: selection.labels ? { labelled: 0, invalid: 0, label: 0, ...totals[cell]?.outcomes } : undefined,
     }),
   );
   const summedRows = profiles.map((_, cell) => totals[cell]?.rows ?? 0);

@@ -48,7 +48,11 @@ export class ScoreCounts {
     });
     if (output > 0) return;
     profile.rows += rows;
-    if (outcomes && label !== UNLABELLED && withScore > 0)
-      outcomes[`predicted ${predicted} actual ${actual}`] = withScore;
+    if (!outcomes || this.task.classes === 0 || actual > this.task.classes) return;
+    const counted =
+      label === UNLABELLED
+        ? { invalid: rows }
+        : { labelled: withScore, label: actual * withScore, [`predicted ${predicted} actual ${actual}`]: withScore };
+    for (const [name, count] of Object.entries(counted)) outcomes[name] = (outcomes[name] ?? 0) + count;
   }
 }

@@ -23,26 +23,33 @@ export interface TaskSql {
   usable: string;
   /** The row's outcome as the sample holds it. */
   outcome: string;
-  /** Quantities to sum over the labelled rows, by name. */
-  losses: Record<string, string>;
+  /** What to sum over the labelled rows, by name, each with the rows that count. Class counts come with the scores. */
+  sums: Record<string, [value: string, condition?: string]>;
 }
 
 // PostgreSQL raises an error when a product underflows, and scores of 1e-200 do occur.
 const size = (dialect: Dialect, error: string): string => `(abs(${error}) + ${literal(dialect, 1e-30)})`;
 // A `case` here would be a branch that the processor guesses wrong on half the rows.
 const oneIf = (condition: string): string => `cast(${condition} as integer)`;
-const squared = (value: string): string => `${value} * ${value}`;
+const power = (value: string, exponent: number): string => `power(${value}, ${exponent})`;
 const spelled = (dialect: Dialect, field: Field): string => `nullif(lower(trim(${asText(dialect, field)})), '')`;
 
 function classification(dialect: Dialect, classes: number, scored: number[]): Omit<TaskSql, 'read' | 'decide'> {
-  const errors = scored.map((actual, output) => squared(size(dialect, `c${output} - ${oneIf(`y = ${actual}`)}`)));
+  const errors = scored.map((actual, output) => [
+    `brier${output}`,
+    [
+      power(size(dialect, `c${output} - ${oneIf(`y = ${actual}`)}`), 2),
+      `y < ${classes} and ${isFiniteSql(dialect, `c${output}`)}`,
+    ],
+  ]);
   return {
     classes,
     classOf: (output) => scored[output] as number,
     invalid: String(classes),
     usable: `y < ${classes}`,
     outcome: 'y',
-    losses: { label: 'y', ...Object.fromEntries(errors.map((error, output) => [`brier${output}`, error])) },
+    // The digest only shows when labels change.
+    sums: { digest: ['y + 1'], ...Object.fromEntries(errors) },
   };
 }
 
@@ -83,24 +90,28 @@ function multiclass(model: Model, dialect: Dialect): TaskSql {
 
 function regression(_model: Model, dialect: Dialect): TaskSql {
   const absolute = size(dialect, 'c0 - y');
-  const relative = `case when abs(y) > 1e-30 then ${absolute} / abs(y) end`;
+  const usable = isFiniteSql(dialect, 'y');
+  const labelled = `${usable} and ${isFiniteSql(dialect, 'c0')}`;
+  const nonZero = `${labelled} and abs(y) > ${literal(dialect, 1e-30)}`;
   return {
     classes: 0,
     classOf: () => -1,
     read: (field) => asNumber(dialect, field),
     invalid: literal(dialect, 1e300),
     decide: () => '0',
-    usable: isFiniteSql(dialect, 'y'),
+    usable,
     outcome: 'c0 - y',
-    losses: {
-      label: 'y',
-      error: 'c0 - y',
-      absolute,
-      squared: squared(absolute),
-      fourth: squared(squared(absolute)),
-      nonZero: 'case when abs(y) > 1e-30 then 1 else 0 end',
-      relative,
-      relativeSquared: squared(relative),
+    sums: {
+      labelled: ['1', labelled],
+      invalid: ['1', `not (${usable})`],
+      label: ['y', labelled],
+      error: ['c0 - y', labelled],
+      absolute: [absolute, labelled],
+      squared: [power(absolute, 2), labelled],
+      fourth: [power(absolute, 4), labelled],
+      nonZero: ['1', nonZero],
+      relative: [`${absolute} / abs(y)`, nonZero],
+      relativeSquared: [power(`${absolute} / abs(y)`, 2), nonZero],
     },
   };
 }

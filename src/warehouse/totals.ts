@@ -39,14 +39,7 @@ export async function readTotals(
   const scored = outputs.map((output) => isFiniteSql(dialect, output)).join(' and ');
   const tolerance = Math.max(SCORE_SUM_TOLERANCE, 0.005 * outputs.length);
   const offSum = outputs.length > 1 ? sum('1', `${scored} and abs(${outputs.join(' + ')} - 1) > ${tolerance}`) : '0';
-  const labelled = `${task.usable} and ${scored}`;
-  const outcomes: [string, string][] = selection.labels
-    ? [
-        ['labelled', sum('1', labelled)],
-        ['invalid', sum('1', `not (${task.usable})`)],
-        ...Object.entries(task.losses).map(([name, loss]): [string, string] => [name, sum(loss, labelled)]),
-      ]
-    : [];
+  const outcomes = Object.entries(selection.labels ? task.sums : {}).map(([name, parts]) => [name, sum(...parts)]);
 
   // Several sums read each value, and parsing it again for each would cost more than a copy.
   const reused =

@@ -36,8 +36,8 @@ function expectColumns(layout, profile, rows) {
 
 function expectOutcomes(layout, profile, rows) {
   const outputs = layout.columns.slice(0, layout.outputs);
-  const scored = (row) => outputs.every(({ name }) => known(row.values[name]));
-  const labelled = rows.filter((row) => known(row.actual) && scored(row));
+  const labelledFor = (name) => rows.filter(({ actual, values }) => known(actual) && known(values[name]));
+  const labelled = labelledFor(outputs[0].name);
   const { outcomes } = profile;
   expect(outcomes.labelled).toBe(labelled.length);
   expect(outcomes.invalid).toBe(rows.filter(({ actual }) => actual === 'invalid').length);
@@ -50,7 +50,7 @@ function expectOutcomes(layout, profile, rows) {
   }
   outputs.forEach(({ name, bins }, output) => {
     const own = outputs.length === 1 ? 1 : output;
-    const brier = sum(labelled.map(({ values, actual }) => (values[name] - Number(actual === own)) ** 2));
+    const brier = sum(labelledFor(name).map(({ values, actual }) => (values[name] - Number(actual === own)) ** 2));
     expect(outcomes[`brier${output}`]).toBeCloseTo(brier, 8);
     const key = ({ values, predicted, actual }) =>
       (binOf(layout, bins, values[name]) * 2 + Number(predicted === own)) * 3 +
