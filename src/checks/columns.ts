@@ -19,16 +19,7 @@ export interface Compared<Kind extends Bins = Bins> {
   referenceValues: number;
 }
 
-const valueCounts = new WeakMap<ColumnProfile, number>();
-
-export function valuesIn(column: ColumnProfile): number {
-  let count = valueCounts.get(column);
-  if (count === undefined) {
-    count = total(column.counts);
-    valueCounts.set(column, count);
-  }
-  return count;
-}
+export const valuesIn = memo((column: ColumnProfile): number => total(column.counts));
 
 export const valuesAt = (profile: Profile, index: number): number => valuesIn(columnAt(profile, index));
 

@@ -1,5 +1,6 @@
 import type { Model } from '../config/model.js';
 import { addDays, type Day, eachDay, earlier, type Span, spanLength } from '../profile/days.js';
+import { lumpiness } from './lumpiness.js';
 import { MEMORY_DAYS } from './performance/training.js';
 import { volumeHistory } from './quality/row-count.js';
 import type { Track } from './timeline.js';
@@ -7,12 +8,14 @@ import type { Track } from './timeline.js';
 const LONGEST_SPAN = 84;
 const FEWEST_WEEKLY_ROWS = 150;
 
-/** A model with few rows is judged on longer spans, since a week of them would show nothing. */
-export function spanLengths({ baseline }: Track, lengths: number[]): number[] {
-  const weeklyRows =
-    baseline.span && !baseline.ownSource ? (7 * baseline.whole.rows) / spanLength(baseline.span) : FEWEST_WEEKLY_ROWS;
-  if (weeklyRows >= FEWEST_WEEKLY_ROWS) return lengths;
-  return lengths.map((length) => (length === 7 ? 28 : length === 28 ? LONGEST_SPAN : length));
+/** A model with few rows is judged on longer spans, and a lumpy one's drift on three days as well as on one. */
+export function spanLengths(track: Track, lengths: number[]): number[] {
+  const { span, ownSource, whole } = track.baseline;
+  const isThin = span && !ownSource && (7 * whole.rows) / spanLength(span) < FEWEST_WEEKLY_ROWS;
+  const stretched = lengths.map((length) =>
+    isThin && length === 7 ? 28 : isThin && length === 28 ? LONGEST_SPAN : length,
+  );
+  return lengths.includes(1) && !lengths.includes(3) && lumpiness(track) > 1 ? [...stretched, 3] : stretched;
 }
 
 /** The earlier days that judging a span draws on. */

@@ -34,6 +34,11 @@ function rankingMetric(metric: (ranked: Ranked, tied: boolean[]) => Sensitive): 
     const ranked: Ranked = { positives: [], negatives: [] };
     const tied: boolean[] = [];
     const ties = tiedBins(bins);
+    if (table.bin.every((bin, group) => bin !== table.bin[group - 1]))
+      return metric(
+        table,
+        table.bin.map((bin) => ties[bin] as boolean),
+      );
     const places = table.bin.map((bin, group) => {
       if (bin !== table.bin[group - 1]) {
         ranked.positives.push(0);
@@ -83,11 +88,13 @@ export function variances(
   { perPositive, perNegative }: Sensitive,
 ): { labelVariance: number; rowVariance: number } {
   let [labelVariance, rowVariance] = [0, 0];
-  positives.forEach((positive, group) => {
-    const [negative, up, down] = [at(negatives, group), at(perPositive, group), at(perNegative, group)];
-    const rows = positive + negative;
-    labelVariance += ((positive * negative) / rows) * (up - down) ** 2;
-    rowVariance += (positive * up + negative * down) ** 2 / rows;
-  });
+  for (let group = 0; group < positives.length; group++) {
+    const positive = positives[group] as number;
+    const negative = negatives[group] as number;
+    const up = perPositive[group] as number;
+    const down = perNegative[group] as number;
+    labelVariance += ((positive * negative) / (positive + negative)) * (up - down) ** 2;
+    rowVariance += (positive * up + negative * down) ** 2 / (positive + negative);
+  }
   return { labelVariance, rowVariance };
 }

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { cached } from '../stats/memo.js';
 
 /** A calendar day, as YYYY-MM-DD. */
 export type Day = string;
@@ -14,28 +15,33 @@ export type WindowUnit = 'day' | 'week' | 'month';
 export const DAY_MS = 86_400_000;
 
 export function isDay(text: string): boolean {
-  return /^\d{4}-\d{2}-\d{2}$/.test(text) && !Number.isNaN(Date.parse(text)) && addDays(text, 0) === text;
+  return (
+    /^\d{4}-\d{2}-\d{2}$/.test(text) && !Number.isNaN(Date.parse(text)) && new Date(text).toISOString().startsWith(text)
+  );
 }
 
-export function addDays(day: Day, days: number): Day {
-  return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
-}
+// A backtest converts the same few hundred days a million times.
+const [numbers, names] = [new Map<Day, number>(), new Map<number, Day>()];
+const dayNumber = (day: Day): number => numbers.get(day) ?? cached(numbers, day, () => Date.parse(day) / DAY_MS);
+const dayName = (number: number): Day =>
+  names.get(number) ?? cached(names, number, () => new Date(number * DAY_MS).toISOString().slice(0, 10));
 
-export function daysBetween(from: Day, to: Day): number {
-  return Math.round((Date.parse(to) - Date.parse(from)) / DAY_MS);
-}
+export const addDays = (day: Day, days: number): Day => dayName(dayNumber(day) + days);
+
+export const daysBetween = (from: Day, to: Day): number => dayNumber(to) - dayNumber(from);
 
 /** Monday is 0. */
-export function weekday(day: Day): number {
-  return (new Date(day).getUTCDay() + 6) % 7;
-}
+export const weekday = (day: Day): number => new Date(dayNumber(day) * DAY_MS - DAY_MS).getUTCDay();
 
 export function spanLength({ from, to }: Span): number {
   return daysBetween(from, to) + 1;
 }
 
 export function eachDay(span: Span): Day[] {
-  return Array.from({ length: Math.max(0, spanLength(span)) }, (_, offset) => addDays(span.from, offset));
+  const days: Day[] = [];
+  for (let number = dayNumber(span.from), last = dayNumber(span.to); number <= last; number++)
+    days.push(dayName(number));
+  return days;
 }
 
 export function contains(span: Span, day: Day): boolean {

@@ -1,4 +1,4 @@
-import { addInto, zeros } from '../stats/arrays.js';
+import { total, zeros } from '../stats/arrays.js';
 import { binCount, type Layout } from './layout.js';
 
 export interface ColumnProfile {
@@ -50,7 +50,9 @@ export const [NEGATIVE, POSITIVE, UNLABELLED] = [0, 1, 2];
 export const cellKey = (bin: number, flagged: boolean, label: number): number =>
   (bin * 2 + Number(flagged)) * 3 + label;
 
-export const columnAt = (profile: Profile, column: number): ColumnProfile => profile.columns[column] as ColumnProfile;
+export function columnAt(profile: Profile, column: number): ColumnProfile {
+  return profile instanceof MergedProfile ? profile.column(column) : (profile.columns[column] as ColumnProfile);
+}
 
 export function emptyProfile(layout: Layout): Profile {
   return {
@@ -64,7 +66,9 @@ export function emptyProfile(layout: Layout): Profile {
 
 function mergeColumn(columns: ColumnProfile[]): ColumnProfile {
   const counts = (columns[0] as ColumnProfile).counts.slice();
-  for (const column of columns.slice(1)) addInto(counts, column.counts);
+  for (const { counts: more } of columns.slice(1)) {
+    for (let bin = 0; bin < more.length; bin++) counts[bin] = (counts[bin] as number) + (more[bin] as number);
+  }
   const constant = columns.find((column) => column.constant !== undefined)?.constant;
   const staysConstant =
     constant !== undefined && columns.every((c) => c.constant === constant || !c.counts.some(Boolean));
@@ -76,32 +80,47 @@ function mergeColumn(columns: ColumnProfile[]): ColumnProfile {
   };
 }
 
-export function mergeProfiles(layout: Layout, all: readonly Profile[]): Profile {
-  const profiles = all.length > 0 ? all : [emptyProfile(layout)];
-  if (profiles.length === 1) return profiles[0] as Profile;
-  let outcomes: Outcomes | undefined;
-  for (const profile of profiles) {
-    if (!profile.outcomes) continue;
-    outcomes ??= {};
-    for (const [name, sum] of Object.entries(profile.outcomes)) outcomes[name] = (outcomes[name] ?? 0) + sum;
+/** Columns and cells are merged when first asked for, since most spans are asked for only a few. */
+class MergedProfile implements Profile {
+  readonly rows: number;
+  readonly offSum: number;
+  readonly lost: string[];
+  readonly outcomes?: Outcomes;
+  readonly #layout: Layout;
+  readonly #parts: readonly Profile[];
+  readonly #columns: ColumnProfile[] = [];
+  #cells?: number[][];
+
+  constructor(layout: Layout, parts: readonly Profile[]) {
+    this.#layout = layout;
+    this.#parts = parts;
+    this.rows = total(parts.map(({ rows }) => rows));
+    this.offSum = total(parts.map(({ offSum }) => offSum));
+    this.lost = [...new Set(parts.flatMap(({ lost }) => lost))];
+    for (const { outcomes } of parts) {
+      if (!outcomes) continue;
+      this.outcomes ??= {};
+      for (const name in outcomes) this.outcomes[name] = (this.outcomes[name] ?? 0) + (outcomes[name] as number);
+    }
   }
-  let columns: ColumnProfile[] | undefined;
-  let cells: number[][] | undefined;
-  return {
-    rows: profiles.reduce((rows, profile) => rows + profile.rows, 0),
-    // Most spans are asked for only one of these two, and they are the costly part.
-    get columns() {
-      columns ??= layout.columns.map((_, index) => mergeColumn(profiles.map((profile) => columnAt(profile, index))));
-      return columns;
-    },
-    get cells() {
-      cells ??= Array.from({ length: layout.outputs }, (_, output) =>
-        ([] as number[]).concat(...profiles.map((profile) => profile.cells[output] as number[])),
-      );
-      return cells;
-    },
-    offSum: profiles.reduce((rows, profile) => rows + profile.offSum, 0),
-    lost: [...new Set(profiles.flatMap((profile) => profile.lost))],
-    outcomes,
-  };
+
+  column(index: number): ColumnProfile {
+    this.#columns[index] ??= mergeColumn(this.#parts.map((part) => columnAt(part, index)));
+    return this.#columns[index];
+  }
+
+  get columns(): ColumnProfile[] {
+    return this.#layout.columns.map((_, index) => this.column(index));
+  }
+
+  get cells(): number[][] {
+    this.#cells ??= Array.from({ length: this.#layout.outputs }, (_, output) =>
+      ([] as number[]).concat(...this.#parts.map(({ cells }) => cells[output] as number[])),
+    );
+    return this.#cells;
+  }
+}
+
+export function mergeProfiles(layout: Layout, profiles: readonly Profile[]): Profile {
+  return profiles.length > 1 ? new MergedProfile(layout, profiles) : (profiles[0] ?? emptyProfile(layout));
 }

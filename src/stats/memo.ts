@@ -1,4 +1,10 @@
-export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
+interface Cache<Key, Value> {
+  has(key: Key): boolean;
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, compute: () => Value): Value {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as Value;
 }
@@ -7,14 +13,10 @@ export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: ()
 export function memo<Owner extends object, Value, Key = void>(
   compute: (owner: Owner, key: Key) => Value,
 ): (owner: Owner, key: Key) => Value {
-  const byOwner = new WeakMap<Owner, Map<Key, Value>>();
+  const [alone, keyed] = [new WeakMap<Owner, Value>(), new WeakMap<Owner, Map<Key, Value>>()];
   return (owner, key) => {
-    let values = byOwner.get(owner);
-    if (!values) {
-      values = new Map();
-      byOwner.set(owner, values);
-    }
-    if (!values.has(key)) values.set(key, compute(owner, key));
-    return values.get(key) as Value;
+    if (key === undefined) return alone.get(owner) ?? cached(alone, owner, () => compute(owner, key));
+    const values = keyed.get(owner) ?? cached(keyed, owner, () => new Map());
+    return values.get(key) ?? cached(values, key, () => compute(owner, key));
   };
 }

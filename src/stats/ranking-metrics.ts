@@ -16,21 +16,23 @@ export interface Sensitive {
 /** The chance that a positive outranks a negative, with ties counting half. */
 export function rocAuc({ positives, negatives }: Ranked): Sensitive {
   const [allPositives, allNegatives] = [total(positives), total(negatives)];
-  let [negativesBelow, positivesAbove] = [0, allPositives];
-  const beaten: number[] = [];
-  const beatenBy: number[] = [];
-  positives.forEach((positive, group) => {
-    beaten.push((negativesBelow + at(negatives, group) / 2) / allNegatives);
-    beatenBy.push((positivesAbove - positive / 2) / allPositives);
-    negativesBelow += at(negatives, group);
+  const [perPositive, perNegative] = [positives.slice(), negatives.slice()];
+  let [negativesBelow, positivesAbove, value] = [0, allPositives, 0];
+  for (let group = 0; group < positives.length; group++) {
+    const positive = positives[group] as number;
+    const negative = negatives[group] as number;
+    const beaten = (negativesBelow + negative / 2) / allNegatives;
+    perPositive[group] = beaten;
+    perNegative[group] = (positivesAbove - positive / 2) / allPositives;
+    value += (positive * beaten) / allPositives;
+    negativesBelow += negative;
     positivesAbove -= positive;
-  });
-  const value = total(positives.map((positive, group) => positive * at(beaten, group))) / allPositives;
-  return {
-    value,
-    perPositive: beaten.map((share) => (share - value) / allPositives),
-    perNegative: beatenBy.map((share) => (share - value) / allNegatives),
-  };
+  }
+  for (let group = 0; group < positives.length; group++) {
+    perPositive[group] = ((perPositive[group] as number) - value) / allPositives;
+    perNegative[group] = ((perNegative[group] as number) - value) / allNegatives;
+  }
+  return { value, perPositive, perNegative };
 }
 
 /** The mean precision at each positive. Where a group's scores are `tied` it is taken after the group, else midway. */

@@ -64,8 +64,8 @@ export const INCIDENTS = {
     },
   },
   flagged_jump: { bias: 0.8 },
-  shuffled_feature: { stored: (row, previous) => row.values.fill(previous.clean[0], 0, 1) },
-  shuffled_scores: { logged: (row, previous) => Object.assign(row, { outputs: previous.cleanOutputs }) },
+  shuffled_feature: { stored: (row, other) => row.values.fill(other.clean[0], 0, 1) },
+  shuffled_scores: { logged: (row, other) => Object.assign(row, { outputs: other.cleanOutputs }) },
   concept: { truth: (values) => -WEIGHTS[0] * seen(values, 0) },
   mild_concept: { truth: (values) => -WEIGHTS[2] * seen(values, 2) },
   slow_concept: { truth: (values, age) => -1.3 * WEIGHTS[0] * seen(values, 0) * Math.min(1, age / 120) },
@@ -122,24 +122,25 @@ export function simulate({
   }
 
   function* eachDay() {
-    let previous = { clean: inputs(0, 0, {}), cleanOutputs: TASKS[task](0, 0, 0.5, 0).outputs };
+    const recent = new Array(50).fill({ clean: inputs(0, 0, {}), cleanOutputs: TASKS[task](0, 0, 0.5, 0).outputs });
     for (let day = 0; day < REFERENCE_DAYS + days; day++) {
       const age = day - REFERENCE_DAYS - onset;
       const edit = age >= 0 ? incident : {};
       const expected = rows * WEEKDAY_VOLUME[day % 7] * Math.exp(volume[day] + 0.03 * normal());
       const batch = [];
       for (let left = Math.round(expected + Math.sqrt(expected) * normal()); left > 0; left--) {
-        const clean = party > 1 && uniform() > 1 / party ? previous.clean : inputs(day, age, edit);
+        const clean = party > 1 && uniform() > 1 / party ? recent.at(-1).clean : inputs(day, age, edit);
         const row = { clean, values: [...clean], lot: uniform() };
         const truth = signalOf(clean) + baseRate[day] + (edit.truth?.(clean, age) ?? 0);
-        edit.stored?.(row, previous);
+        edit.stored?.(row, recent[0]);
         Object.assign(
           row,
           TASKS[task](signalOf(row.values) + (edit.bias ?? 0), truth, Math.max(1e-9, uniform()), seen(clean, 0)),
         );
         row.cleanOutputs = row.outputs;
-        edit.logged?.(row, previous);
-        previous = { clean, cleanOutputs: row.cleanOutputs };
+        edit.logged?.(row, recent[0]);
+        recent.push(row);
+        recent.shift();
         if (edit.keeps?.(row.lot, age) ?? true) batch.push(row);
       }
       yield { day: addDays(FIRST_DAY, day), rows: batch };

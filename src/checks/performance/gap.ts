@@ -1,4 +1,3 @@
-import type { Scorer } from '../../estimate/task.js';
 import { taskOf } from '../../estimate/tasks.js';
 import { memo } from '../../stats/memo.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
@@ -21,31 +20,30 @@ import {
 // With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error, so it needs more.
 const FEWEST_EVENTS = 100;
 
-const expectedScorers = memo((_track: Track) => new WeakMap<Window, Scorer>());
+type Gap = Residual & { events: number };
 
-export function gapIn(
-  track: Track,
-  standing: Standing,
-  window: Window,
-  metric: string,
-): (Residual & { events: number }) | string {
-  const scorers = expectedScorers(track);
-  if (!scorers.has(window))
-    scorers.set(window, standing.frozen.score({ days: window.days.map(([, day]) => day), labelledOnly: true }));
-  const [expected, truth] = [(scorers.get(window) as Scorer)(metric), realisedIn(track, window.profile)(metric)];
-  if (typeof truth === 'string') return truth;
-  if (typeof expected === 'string') return expected;
-  return {
-    difference: expected.value - truth.value - optimism(standing, metric),
-    variance: expected.labelVariance,
-    events: expected.events,
+const gapsIn = memo((window: Window, track: Track): ((metric: string) => Gap | string) => {
+  const standing = standingOf(track) as Standing;
+  const expectedIn = standing.frozen.score({ days: window.days.map(([, day]) => day), labelledOnly: true });
+  return (metric) => {
+    const [expected, truth] = [expectedIn(metric), realisedIn(track, window.profile)(metric)];
+    if (typeof truth === 'string') return truth;
+    if (typeof expected === 'string') return expected;
+    return {
+      difference: expected.value - truth.value - optimism(standing, metric),
+      variance: expected.labelVariance,
+      events: expected.events,
+    };
   };
-}
+});
+
+/** The frozen estimate less the truth, less that difference in the reference. The track must have a standing. */
+export const gapIn = (track: Track, window: Window, metric: string): Gap | string => gapsIn(window, track)(metric);
 
 /** How far the frozen estimate and the truth drifted apart between the reference's own windows, beyond sampling. */
-function gapWobble(view: View, standing: Standing, metric: string): number {
+function gapWobble(view: View, metric: string): number {
   return wobble(view, `gap ${metric}`, (window) => {
-    const found = isWellLabelled(window.profile) ? gapIn(view.track, standing, window, metric) : undefined;
+    const found = isWellLabelled(window.profile) ? gapIn(view.track, window, metric) : undefined;
     return typeof found === 'string' ? undefined : found;
   });
 }
@@ -55,7 +53,7 @@ function read(view: View, metric: string): Reading {
   const unmeasured = whyNotRealised(view) ?? whyNoEstimate(view);
   if (unmeasured) return unmeasured;
   const standing = standingOf(track) as Standing;
-  const found = gapIn(track, standing, view, metric);
+  const found = gapIn(track, view, metric);
   if (typeof found === 'string') return notEvaluable(found);
   const rows = profile.outcomes?.labelled as number;
   const value = found.difference;
@@ -71,7 +69,7 @@ function read(view: View, metric: string): Reading {
   };
   if (!isHeadline(track, metric)) return measured;
 
-  const z = Math.abs(value) / Math.sqrt(sampling + gapWobble(view, standing, metric));
+  const z = Math.abs(value) / Math.sqrt(sampling + gapWobble(view, metric));
   const needed = found.events < FEWEST_EVENTS ? 6 : comparableLength(view) === 1 ? 4.25 : 3.5;
   const evidence = found.events < FEWEST_EVENTS / 5 ? 0 : z / needed;
   const matters = taskOf(track.model).matters(measureOr(standing.realised(metric))?.value ?? 0).gap;

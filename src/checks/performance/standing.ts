@@ -25,13 +25,11 @@ const contextOf = ({ model, baseline }: Track): TaskContext => ({
 export const isWellLabelled = (profile: Profile): boolean =>
   (profile.outcomes?.labelled ?? 0) >= LEAST_COVERAGE * Math.max(1, valuesAt(profile, 0));
 
-const realisedScorers = new WeakMap<Profile, Scorer>();
+const realisedScorer = memo(
+  (profile: Profile, track: Track): Scorer => taskOf(track.model).realised(contextOf(track), profile),
+);
 
-export function realisedIn(track: Track, profile: Profile): Scorer {
-  if (!realisedScorers.has(profile))
-    realisedScorers.set(profile, taskOf(track.model).realised(contextOf(track), profile));
-  return realisedScorers.get(profile) as Scorer;
-}
+export const realisedIn = (track: Track, profile: Profile): Scorer => realisedScorer(profile, track);
 
 /** How the model did in its reference, and the estimator that was frozen there. */
 export interface Standing {

@@ -108,20 +108,18 @@ export function learnedBy(view: View, standing: Standing): { estimator: Estimato
     ...byWeek(track, maturedDays(view, { from: addDays(through, 1 - REMEMBERED_DAYS), to: mature }), false),
   ];
 
+  // The reference's own gap is 0 by definition, so its weeks add nothing to the average but their weight.
+  const counts = weeks.map(({ days, inReference }) =>
+    inReference ? 0 : total(days.map(([day, { rows }]) => rows * weight(day, false))),
+  );
+  const referenceCounted = standing.frozen.rows * weight(through, true);
+
   function drift(metric: string): Forecast {
-    const gaps = weeks.flatMap((week) => {
-      const gap = gapIn(track, standing, week, metric);
+    const gaps = weeks.flatMap((week, index) => {
+      const gap = gapIn(track, week, metric);
       if (typeof gap === 'string' || !(gap.variance > 0)) return [];
-      const counted = total(week.days.map(([day, { rows }]) => rows * weight(day, week.inReference)));
-      return {
-        time: week.time,
-        value: gap.difference,
-        variance: gap.variance,
-        counted: week.inReference ? 0 : counted,
-      };
+      return { time: week.time, value: gap.difference, variance: gap.variance, counted: counts[index] as number };
     });
-    // The reference's own gap is 0 by definition.
-    const referenceCounted = standing.frozen.rows * weight(through, true);
     const settled =
       total(gaps.map(({ value, counted }) => value * counted)) /
       (total(gaps.map(({ counted }) => counted)) + referenceCounted);
