@@ -6,7 +6,7 @@ import { ALL_CHECKS } from './registry.js';
 import type { Result } from './result.js';
 import type { Timeline, Track } from './timeline.js';
 
-const LOOK_BACK_DAYS = 56;
+const LOOK_BACK_DAYS = 365;
 
 /**
  * The likeliest first day of a change: the one from which the daily values, each counted against half of the breach's
