@@ -5,7 +5,9 @@ import { UserError } from '../config/errors.js';
 import { registerAudit } from './audit-command.js';
 import { registerBacktest } from './backtest-command.js';
 import { registerDemo } from './demo-command.js';
+import { registerDoctor } from './doctor-command.js';
 import { registerGate } from './gate-command.js';
+import { registerInit } from './init-command.js';
 import { printJson } from './output.js';
 import { registerPsi } from './psi-command.js';
 import { registerReference } from './reference-command.js';
@@ -17,6 +19,8 @@ import { registerServe } from './serve-command.js';
 const COULD_NOT_RUN = 2;
 
 const COMMANDS = [
+  registerInit,
+  registerDoctor,
   registerServe,
   registerGate,
   registerPsi,

@@ -36,13 +36,23 @@ export function loadConfig(options: LoadOptions): Config {
 
 /** `file` names the text in errors, and relative paths in it start from that file's folder. */
 export function parseConfig(text: string, file: string, { env, webhooks }: LoadOptions): Config {
-  if (text.includes('\0')) throw new UserError(`${file}:1: the file is not UTF-8 text. Save it as UTF-8.`);
+  const written = text.split(/\r\n?|\n/);
+  const garbled = written.findIndex((line) => line.includes('\0') || line.includes('\uFFFD'));
+  if (garbled >= 0) throw new UserError(`${file}:${garbled + 1}: the file is not UTF-8 text. Save it as UTF-8.`);
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(written.join('\n'), {
+    lineCounter: lines,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   const [syntax] = document.errors;
   if (syntax) {
-    const fix = 'Check the indentation there, and quote values that hold ": ", "#" or braces.';
-    throw new UserError(`${file}:${lines.linePos(syntax.pos[0]).line}: ${syntax.message}. ${fix}`);
+    const { line } = lines.linePos(syntax.pos[0]);
+    const fix = written[line - 1]?.includes('\u00A0')
+      ? 'Replace the no-break spaces there with plain ones.'
+      : 'Check the indentation there, and quote values that hold ": ", "#" or braces.';
+    throw new UserError(`${file}:${line}: ${syntax.message}. ${fix}`);
   }
 
   const problems: Problem[] = [];

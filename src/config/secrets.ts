@@ -6,7 +6,7 @@ const SECRET_VARIABLES = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_SIGNING_S
 // Anything shorter would blank out ordinary words and numbers.
 const SHORTEST_SECRET = 6;
 
-function secretsInUrl(text: string | undefined): string[] {
+export function secretsInUrl(text: string | undefined): string[] {
   if (!text || !URL.canParse(text)) return text ? [text] : [];
   const { password, searchParams } = new URL(text);
   const credentials = [...searchParams].filter(([key]) => /token|password|secret|key/i.test(key));

@@ -50,7 +50,11 @@ export class Described {
   static async of(engine: Engine, source: Source, alias: string, reading: Reading): Promise<Described> {
     const relation = `${await engine.relation(source, reading)} ${alias}`;
     const columns = await engine.describe(`select * from ${relation}`).catch((error: unknown) => {
-      throw error instanceof RejectedSql ? new UserError(`Cannot read ${sourceName(source)}: ${error.message}`) : error;
+      throw error instanceof RejectedSql
+        ? new UserError(
+            `Cannot read ${sourceName(source)}: ${error.message}. Check its names, whose letter case counts, and that SELECT is granted.`,
+          )
+        : error;
     });
     return new Described(sourceName(source), relation, alias, columns);
   }

@@ -17,6 +17,22 @@ async function connect(source: Source): Promise<Engine> {
   return (await import('./postgres/engine.js')).openPostgres(source.warehouse);
 }
 
+const ADVICE: [RegExp, string][] = [
+  [/statement timeout|time limit/i, 'Index the time column, or raise the warehouse\'s "timeout".'],
+  [/conflict with recovery/, 'Raise max_standby_streaming_delay on the replica, or turn on hot_standby_feedback.'],
+  [/ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|connection timeout/, 'Check its host and port, and that it is running.'],
+  [
+    /authentication failed|(role|database) ".*" does not exist|Invalid URL/,
+    'Check the user, password and database in its address.',
+  ],
+  [/certificate/, "Name its authority's certificate in the address, as sslrootcert for PostgreSQL or ca for Trino."],
+];
+
+function adviceOn(error: unknown): string {
+  const advice = ADVICE.find(([pattern]) => pattern.test(messageOf(error)));
+  return advice ? ` ${advice[1]}` : '';
+}
+
 /** Caps how many statements run at once, and names the warehouse in their failures. */
 function supervised(engine: Engine, source: Source, onSql?: (sql: string) => void): Engine {
   const [name, connections] =
@@ -31,7 +47,7 @@ function supervised(engine: Engine, source: Source, onSql?: (sql: string) => voi
           return await run(sql);
         } catch (error) {
           if (error instanceof UserError) throw error;
-          throw new UserError(`Could not read ${name}: ${messageOf(error)}`);
+          throw new UserError(`Could not read ${name}: ${messageOf(error).replace(/\.$/, '')}.${adviceOn(error)}`);
         }
       });
   return { ...engine, describe: supervise(engine.describe), query: supervise(engine.query) };

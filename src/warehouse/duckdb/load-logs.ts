@@ -7,7 +7,7 @@ import type { ColumnUse, Reading } from '../engine.js';
 import { identifier, standardQuote as quote } from '../sql-text.js';
 import { nameKey, type Run, refuseWhere, type TextColumn } from './cells.js';
 import type { Database } from './database.js';
-import { decimalMark, looksNumeric, numberSql, refuseWords } from './numbers.js';
+import { decimalMark, looksNumeric, numbersSql } from './numbers.js';
 import { isJson, readText } from './read-text.js';
 import { timeSql } from './times.js';
 
@@ -72,8 +72,7 @@ async function load(run: Run, table: string, files: LogFile[], source: FileSourc
   async function typed(column: TextColumn): Promise<string> {
     switch (uses.get(nameKey(column.name))) {
       case 'number':
-        await refuseWords(run, column, mark);
-        return numberSql(column.sql, mark);
+        return numbersSql(run, column, mark);
       case 'time':
         return timeSql(run, column, reading.zones, source.dateOrder);
       case 'key': {

@@ -20,11 +20,15 @@ function readWith(mark: Mark, text: string): string {
   return `case when regexp_full_match(${text}, '${SPELLINGS[mark]}') then try_cast(${plain} as double) end`;
 }
 
+function plainSql(text: string, mark: Mark): string {
+  const pointed = mark === '.' ? text : `case when not contains(${text}, '.') then replace(${text}, ',', '.') end`;
+  return `try_cast(${pointed} as double)`;
+}
+
 /** The number that a text spells, or null. The mark only settles texts that could be read either way. */
-export function numberSql(text: string, mark: Mark): string {
-  const usual = mark === '.' ? text : `case when not contains(${text}, '.') then replace(${text}, ',', '.') end`;
+function numberSql(text: string, mark: Mark): string {
   const either = `coalesce(${readWith(mark, bare(text))}, ${readWith(mark === '.' ? ',' : '.', bare(text))})`;
-  return `coalesce(try_cast(${usual} as double), ${either} / if(suffix(${text}, '%'), 100, 1),
+  return `coalesce(${plainSql(text, mark)}, ${either} / if(suffix(${text}, '%'), 100, 1),
     case lower(${text}) when 'true' then 1 when 'false' then 0 end)`;
 }
 
@@ -48,11 +52,16 @@ export async function decimalMark(run: Run, columns: TextColumn[]): Promise<Mark
 }
 
 /** Stray text in a numeric column is missing, and counts in its null rate. A column of little else is refused. */
-export async function refuseWords(run: Run, column: TextColumn, mark: Mark): Promise<void> {
+export async function numbersSql(run: Run, column: TextColumn, mark: Mark): Promise<string> {
+  // Most columns need only a cast, which costs a tenth as much.
+  const plain = plainSql(column.sql, mark);
+  const odd = await run(`select 1 from cells where ${plain} is null and ${column.sql} is not null limit 1`);
+  if (odd.length === 0) return plain;
   const isWord = `if(${numberSql(column.sql, mark)} is null, lower(${column.sql}) not in ${MISSING}, false)`;
   const [[mostly] = []] = await run(`select count(*) filter (where ${isWord}) > count(${column.sql}) / 2 from cells`);
   const fix = 'is not a number, nor is most of that column. Correct it, or make the feature categorical.';
   if (mostly) await refuseWhere(run, column, isWord, fix);
+  return numberSql(column.sql, mark);
 }
 
 /** For a column whose use is not declared. Leading zeros mark a code, such as a postcode. */

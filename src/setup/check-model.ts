@@ -1,0 +1,118 @@
+import type { Cadence, Model, ReferenceSpec } from '../config/model.js';
+import { buildReferences } from '../monitor/build-reference.js';
+import { DayReader } from '../monitor/read-days.js';
+import { matureThrough } from '../monitor/shape.js';
+import type { Sources } from '../monitor/sources.js';
+import { daysBetween, eachDay, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
+import { total } from '../stats/arrays.js';
+import type { Inspected } from '../warehouse/inspect.js';
+import { daysCovered, lastEventDay } from '../warehouse/probes.js';
+import { duringSql } from '../warehouse/time.js';
+import type { Totals } from '../warehouse/totals.js';
+import type { Warehouses } from '../warehouse/warehouses.js';
+import { examine, type Finding, fail, ok, warn } from './finding.js';
+
+const LONGEST_GAP: Record<Cadence, number> = { daily: 0, weekdays: 2, weekly: 6, monthly: 30 };
+const RECENT_DAYS = 31;
+const LEAST_MATCH = 0.9;
+const SMALL_REFERENCE = 1000;
+
+const count = (rows: number): string => rows.toLocaleString('en');
+const percent = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
+
+async function recentTotals(reader: DayReader, to: string): Promise<[version: string, totals: Totals][]> {
+  const days = await reader.totals(eachDay(trailing(to, RECENT_DAYS)), { withFeatures: false, rowsPerDay: 10_000 });
+  return [...days.values()].flat();
+}
+
+function checkRows(model: Model, covered: Span, now: Date): Finding {
+  const text = `Rows run from ${covered.from} to ${covered.to}.`;
+  if (daysBetween(covered.to, lastCompleteDay(now, model)) <= LONGEST_GAP[model.cadence]) return ok('rows', text);
+  return warn(
+    'rows',
+    `${text} The bot will report a missing batch. Check the scoring job, "cadence" and "ready_after".`,
+  );
+}
+
+async function checkIndex({ engine, relation, time, zones, model }: Inspected, covered: Span): Promise<Finding[]> {
+  if (!engine.narrows || !time) return [];
+  const column = `"${model.predictions.time}"`;
+  if (await engine.narrows(relation, duringSql(time, trailing(covered.to, 1), zones)))
+    return [ok('index', `A day is found by ${column} without reading the rest.`)];
+  const fix = time.sql.startsWith('case') ? 'Store it as a timestamp, and index it.' : 'Index it, or partition by it.';
+  return [warn('index', `${column} has no usable index, so each check reads every row. ${fix}`)];
+}
+
+async function checkLabels(reader: DayReader, model: Model, covered: Span, now: Date): Promise<Finding> {
+  const mature = matureThrough(model, now);
+  if (!mature) return warn('labels', 'There are none, so performance is not watched. Add "labels" to the model.');
+  if (model.labels?.eventTime) {
+    const last = await lastEventDay(await reader.source());
+    if (!last)
+      return fail('labels', 'There are no events, so every row would count as negative. Check the label feed.');
+  }
+  const to = earlier(mature, covered.to);
+  const totals = (await recentTotals(reader, to)).map(([, ofDay]) => ofDay);
+  const rows = total(totals.map((ofDay) => ofDay.rows));
+  if (rows === 0)
+    return warn('labels', `No rows are mature in the ${RECENT_DAYS} days to ${to}. Check labels.delay, or wait.`);
+  const share = (name: string): number => total(totals.map(({ outcomes }) => outcomes?.[name] ?? 0)) / rows;
+  const of = `of the ${count(rows)} rows in the ${RECENT_DAYS} days to ${to}`;
+  if (model.labels?.eventTime) {
+    if (share('label') > 0) return ok('labels', `${percent(share('label'))} ${of} have an event.`);
+    return fail('labels', `None ${of} has an event. Check labels.join, labels.delay and the label feed.`);
+  }
+  const text = `${percent(share('labelled'))} ${of} have a usable label.`;
+  if (share('labelled') >= LEAST_MATCH) return ok('labels', text);
+  const fix =
+    share('invalid') > (1 - share('labelled')) / 2
+      ? `Others are not classes, or contradict each other. Check labels.label${model.task === 'binary' ? ', or set labels.positive' : ''}.`
+      : 'Check labels.join, or lengthen labels.delay.';
+  return fail('labels', `${text} Performance needs ${percent(LEAST_MATCH)}. ${fix}`);
+}
+
+async function checkReferences(warehouses: Warehouses, model: Model, current: string[], now: Date): Promise<Finding[]> {
+  const specs: [string | undefined, ReferenceSpec][] = [
+    [undefined, model.reference],
+    ...Object.entries(model.versionReferences),
+  ];
+  const findings: Finding[] = [];
+  const covered = new Set<string>();
+  for (const [version, spec] of specs) {
+    const check = async (): Promise<Finding[]> => {
+      const options = { now, version, matureThrough: model.labels && lastCompleteDay(now, model) };
+      return (await buildReferences({ warehouses } as Sources, model, spec, options)).map((built) => {
+        covered.add(built.version);
+        const rows = total([...built.days.values()].map((day) => day.rows));
+        const text = `It has ${count(rows)} rows${built.version ? ` of version ${built.version}` : ''}.`;
+        return rows < SMALL_REFERENCE
+          ? warn('reference', `${text} So few hide small changes. Lengthen it.`)
+          : ok('reference', text);
+      });
+    };
+    findings.push(...(await examine('reference', check)));
+  }
+  const without = covered.size > 0 ? current.filter((version) => !covered.has(version)) : [];
+  const fix = 'so it gets quality checks only. Give it one under "references".';
+  return [...findings, ...without.map((version) => warn('reference', `Version "${version}" has none, ${fix}`))];
+}
+
+/** Reads the model's sources as the bot would, and stores nothing. */
+export async function checkModel(warehouses: Warehouses, model: Model, now: Date): Promise<Finding[]> {
+  const findings = await examine('source', async () => {
+    const reader = new DayReader(warehouses, model, matureThrough(model, now));
+    const source = await reader.source();
+    if (source.lost.size > 0) return [...new Set(source.lost.values())].map((text) => fail('columns', text));
+    const covered = await daysCovered(source);
+    if (!covered) return fail('rows', 'There are none with a time. Check the source and predictions.time.');
+    const versions = new Set((await recentTotals(reader, covered.to)).map(([version]) => version));
+    return [
+      ok('columns', 'The source can be read, and has every column.'),
+      checkRows(model, covered, now),
+      ...(await examine('index', () => checkIndex(source, covered))),
+      ...(await examine('labels', () => checkLabels(reader, model, covered, now))),
+      ...(await checkReferences(warehouses, model, [...versions], now)),
+    ];
+  });
+  return findings.map((finding) => ({ ...finding, topic: `${model.name} ${finding.topic}` }));
+}

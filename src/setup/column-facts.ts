@@ -1,0 +1,53 @@
+import type { Source } from '../config/model.js';
+import type { ColumnKind } from '../warehouse/engine.js';
+import { asNumber, asText, type Field, isFiniteSql, isNumeric } from '../warehouse/fields.js';
+import { Described } from '../warehouse/inspect.js';
+import { chunks } from '../warehouse/sql-text.js';
+import type { Warehouses } from '../warehouse/warehouses.js';
+
+/** What aggregates over a source's first rows say of one column. */
+export interface ColumnFacts {
+  name: string;
+  holds: 'numbers' | 'times' | 'words' | 'other';
+  /** Rows that have a value. */
+  filled: number;
+  distinct: number;
+  min: number;
+  max: number;
+  mean: number;
+}
+
+const ROWS_READ = 200_000;
+const COLUMNS_PER_QUERY = 10;
+const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
+const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
+
+export async function columnFacts(warehouses: Warehouses, source: Source): Promise<ColumnFacts[]> {
+  const engine = await warehouses.engineFor(source);
+  const { dialect } = engine;
+  const described = await Described.of(engine, source, 'p', { uses: [], zones: { days: 'UTC', clock: 'UTC' } });
+
+  function aggregates(field: Field): string[] {
+    if (field.kind === 'other') return Array(6).fill('0');
+    const number = asNumber(dialect, field);
+    const ofNumbers = (name: string): string =>
+      isNumeric(field) ? `${name}(${number}) filter (where ${isFiniteSql(dialect, number)})` : '0';
+    const isDate = dialect.matches(asText(dialect, field), dialect.quote(DATE_LIKE));
+    const dates = field.kind === 'text' ? `count(*) filter (where ${isDate})` : '0';
+    return [`count(${field.sql})`, `count(distinct ${field.sql})`, dates, ...['min', 'max', 'avg'].map(ofNumbers)];
+  }
+
+  const facts = chunks(described.columns, COLUMNS_PER_QUERY).map(async (columns) => {
+    const fields = columns.map(({ name }) => described.require(name));
+    const [row = []] = await engine.query(
+      `select ${fields.flatMap(aggregates)} from (select * from ${described.relation} limit ${ROWS_READ}) p`,
+    );
+    return columns.map(({ name, kind }, index): ColumnFacts => {
+      const [filled = 0, distinct = 0, dates = 0, min = 0, max = 0, mean = 0] = row.slice(index * 6).map(Number);
+      const isTime = TIME_KINDS.includes(kind) || dates > filled / 2;
+      const holds = isTime ? 'times' : isNumeric({ sql: '', kind }) ? 'numbers' : kind === 'other' ? 'other' : 'words';
+      return { name, holds, filled, distinct, min, max, mean };
+    });
+  });
+  return (await Promise.all(facts)).flat();
+}

@@ -1,0 +1,25 @@
+import type { Environment } from '../config/environment.js';
+import { configFile, loadConfig } from '../config/load.js';
+import { redact } from '../config/secrets.js';
+import type { Warehouses } from '../warehouse/warehouses.js';
+import { checkModel } from './check-model.js';
+import { checkSlack } from './check-slack.js';
+import { checkStore } from './check-store.js';
+import { examine, type Finding, ok } from './finding.js';
+
+/** Checks all that set-up can get wrong, and changes nothing. A configuration that does not load is thrown. */
+export async function* diagnose(warehouses: Warehouses, env: Environment, now: Date): AsyncGenerator<Finding> {
+  const config = loadConfig({ env, webhooks: false });
+  const checks = [
+    () =>
+      examine('configuration', async () => {
+        loadConfig({ env, webhooks: true });
+        return ok('configuration', `${configFile(env)} loads.`);
+      }),
+    ...config.models.map((model) => () => checkModel(warehouses, model, now)),
+    async () => [await checkStore(env)],
+    () => checkSlack(config, env),
+  ];
+  for (const check of checks)
+    for (const finding of await check()) yield { ...finding, text: redact(finding.text, config.secrets) };
+}

@@ -1,0 +1,114 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Environment } from '../config/environment.js';
+import { UserError } from '../config/errors.js';
+import { parseConfig } from '../config/load.js';
+import type { DateOrder, FileSource, Model, Source } from '../config/model.js';
+import { defaultWarehouse } from '../config/schema.js';
+import { buildReferences } from '../monitor/build-reference.js';
+import { DayReader } from '../monitor/read-days.js';
+import type { Sources } from '../monitor/sources.js';
+import { eachDay, earlier, lastCompleteDay, later, trailing } from '../profile/days.js';
+import { daysCovered } from '../warehouse/probes.js';
+import type { Warehouses } from '../warehouse/warehouses.js';
+import { columnFacts } from './column-facts.js';
+import { type Draft, type DraftSource, draftText } from './draft-text.js';
+import { guessCadence, guessReference } from './guess-history.js';
+import { guessRoles, type Named } from './guess-roles.js';
+
+export interface DraftRequest extends Named {
+  /** Each is a table or a file. */
+  predictions: string;
+  labels?: string;
+  name?: string;
+  decimal?: FileSource['decimal'];
+  dateOrder?: DateOrder;
+  /** Where the configuration will be saved. */
+  file: string;
+  env: Environment;
+  now: Date;
+}
+
+const SCHEMA = fileURLToPath(new URL('../../driftwatch.schema.json', import.meta.url));
+const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|jsonl?|ndjson|gz|zst|xlsx?)$/i;
+const DAYS_FOR_CADENCE = 120;
+
+/** The source to read now, and how the configuration will name it. */
+function locate(given: string, { env, file, decimal, dateOrder }: DraftRequest): [Source, DraftSource] {
+  if (given.includes('://')) throw new UserError('Name a table or a local file. An address belongs in WAREHOUSE_URL.');
+  if (FILE_NAME.test(given)) {
+    const written = path.isAbsolute(given) ? given : path.relative(path.dirname(file), given);
+    return [
+      { kind: 'file', file: path.resolve(given), decimal, dateOrder },
+      { file: written, decimal, date_order: dateOrder },
+    ];
+  }
+  if (!/^(postgres|postgresql|trino):\/\//.test(env.WAREHOUSE_URL ?? ''))
+    throw new UserError(`To read the table ${given}, set WAREHOUSE_URL to a postgres:// or trino:// address.`);
+  const { url, connections, timeout } = defaultWarehouse(env.WAREHOUSE_URL as string);
+  return [
+    { kind: 'table', table: given, warehouse: { name: 'main', url, connections, timeoutMs: timeout } },
+    { table: given },
+  ];
+}
+
+function nameFrom(source: DraftSource): string {
+  const base = 'table' in source ? source.table.split('.').at(-1) : path.basename(source.file).split('.')[0];
+  const words = (base ?? '')
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter((word) => !/^(predictions?|preds?|scores?|logs?|)$/i.test(word));
+  return words.join('_').toLowerCase() || 'model';
+}
+
+/** Inspects a source through aggregates, and drafts a configuration that loads. `notes` say what could not be guessed. */
+export async function draftConfig(
+  warehouses: Warehouses,
+  request: DraftRequest,
+): Promise<{ text: string; draft: Draft; covered: Draft['reference']; notes: string[] }> {
+  const { env, file, now } = request;
+  const [source, predictions] = locate(request.predictions, request);
+  const [labelSource, labels] = request.labels === undefined ? [] : locate(request.labels, request);
+  if (labelSource && labelSource.kind !== source.kind)
+    throw new UserError(
+      'The labels cannot be joined to the predictions. Keep both in the warehouse, or both in files.',
+    );
+  const columns = await columnFacts(warehouses, source);
+  if (columns.every(({ filled }) => filled === 0))
+    throw new UserError(`${request.predictions} has no rows to learn from.`);
+  const draft: Draft = {
+    name: request.name?.replace(/\s+/g, '_') ?? nameFrom(predictions),
+    schema: path.relative(path.dirname(file), SCHEMA),
+    predictions,
+    labels,
+    roles: guessRoles(columns, labelSource && (await columnFacts(warehouses, labelSource)), request),
+    cadence: 'daily',
+    reference: trailing(now.toISOString().slice(0, 10), 1),
+  };
+  const loaded = (): Model => parseConfig(draftText(draft), file, { env, webhooks: false }).models[0] as Model;
+
+  const reader = new DayReader(warehouses, loaded(), undefined);
+  const covered = await daysCovered(await reader.source());
+  if (!covered)
+    throw new UserError(`Column "${draft.roles.time}" is empty. Name the time of a prediction with --time.`);
+  const to = later(covered.from, earlier(covered.to, lastCompleteDay(now, loaded())));
+  draft.reference = guessReference({ from: covered.from, to });
+  const recent = await reader.totals(eachDay(trailing(to, DAYS_FOR_CADENCE)), {
+    withFeatures: false,
+    rowsPerDay: 10_000,
+  });
+  draft.cadence = guessCadence([...recent].flatMap(([day, versions]) => (versions.length > 0 ? day : [])));
+
+  const notes: string[] = [];
+  try {
+    const model = loaded();
+    const built = await buildReferences({ warehouses } as Sources, model, model.reference, {
+      now,
+      matureThrough: undefined,
+    });
+    draft.ranking = built[0]?.layout.ranking;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    notes.push(`The features are not ranked. ${error.message}`);
+  }
+  return { text: draftText(draft), draft, covered, notes };
+}

@@ -1,0 +1,166 @@
+import { SCORE, type TaskName } from '../config/catalog.js';
+import { suggest, UserError } from '../config/errors.js';
+import { LIMITS } from '../config/limits.js';
+import type { Feature } from '../config/model.js';
+import type { ColumnFacts } from './column-facts.js';
+
+/** Columns that the user named, in place of a guess. */
+export interface Named {
+  time?: string;
+  score?: string;
+  label?: string;
+}
+
+export interface Roles {
+  task: TaskName;
+  time: string;
+  id?: string;
+  score?: string | Record<string, string>;
+  prediction?: string;
+  version?: string;
+  labels?: { join?: string[]; label?: string; event_time?: string };
+  features: Pick<Feature, 'name' | 'type'>[];
+  leftOut: { name: string; why: string }[];
+}
+
+const TIMES = [/scor|predict|infer/, /^(timestamp|ts|time|datetime|date|day)$/, /creat|event|log/, /./];
+const SCORES = [/prob/, /^(y_|model_)?score$/, /pred|^p_|y_?hat/, /score|risk|confidence/];
+const PREDICTION = /^(y_?)?pred|predict|forecast|estimate|y_?hat|^decision$|^flagged$/;
+const LABEL = /^(y|y_true|label|target|actual|outcome|(ground_)?truth)$|^(actual|true)_|_(label|actual)$/;
+const ID = /(^|_)(id|uuid|guid|key)$|^identifier$/;
+const VERSION = /^(model_)?version$|^model(_id|_name)?$/;
+const MOST_FEATURES = 60;
+
+const snake = (name: string): string =>
+  name
+    .trim()
+    .replace(/(?<=[a-z])(?=[A-Z])|[\s-]+/g, '_')
+    .toLowerCase();
+
+/** The first column whose name fits the earliest pattern. */
+function pick(columns: ColumnFacts[], ...patterns: RegExp[]): ColumnFacts | undefined {
+  return patterns.flatMap((pattern) => columns.filter(({ name }) => pattern.test(snake(name))))[0];
+}
+
+function named(columns: ColumnFacts[], name: string | undefined): ColumnFacts | undefined {
+  const found = columns.find((column) => column.name.toLowerCase() === name?.toLowerCase());
+  if (found || name === undefined) return found;
+  throw new UserError(
+    `There is no column "${name}". ${suggest(
+      name,
+      columns.map((column) => column.name),
+    )}`,
+  );
+}
+
+const isProbability = ({ holds, min, max, distinct }: ColumnFacts): boolean =>
+  holds === 'numbers' && min >= 0 && max <= 1 && distinct > 2;
+
+/** Columns that share a prefix and whose means add up to 1, by the rest of their names. */
+function classScores(columns: ColumnFacts[]): Record<string, string> | undefined {
+  for (const { name } of columns) {
+    for (const { index } of [...name.matchAll(/[_. ]/g)].reverse()) {
+      const group = columns.filter((column) => column.name.startsWith(name.slice(0, index + 1)));
+      if (group.length > 1 && Math.abs(group.reduce((sum, { mean }) => sum + mean, 0) - 1) < 0.005)
+        return Object.fromEntries(group.map((column) => [column.name.slice(index + 1), column.name]));
+    }
+  }
+  return undefined;
+}
+
+function guessOutputs(columns: ColumnFacts[], given?: ColumnFacts): Pick<Roles, 'task' | 'score' | 'prediction'> {
+  const probabilities = columns.filter(isProbability);
+  const decision = (classes: number): string | undefined =>
+    pick(
+      columns.filter((column) => column.distinct <= classes && column !== given),
+      PREDICTION,
+    )?.name;
+  const byClass = Object.entries((given ? undefined : classScores(probabilities)) ?? {});
+  if (byClass.length > 2)
+    return { task: 'multiclass', score: Object.fromEntries(byClass), prediction: decision(byClass.length) };
+  const positive = byClass.find(([name]) => /^(1|yes|true|pos)/i.test(name))?.[1];
+  const amount = pick(
+    columns.filter(({ holds, distinct }) => holds === 'numbers' && distinct > 10),
+    PREDICTION,
+  );
+  const sole = probabilities.length === 1 ? probabilities[0] : undefined;
+  const output = given ?? named(columns, positive) ?? pick(probabilities, ...SCORES) ?? amount ?? sole;
+  if (!output) throw new UserError("No column looks like the model's score or prediction. Name it with --score.");
+  return isProbability(output)
+    ? { task: 'binary', score: output.name, prediction: decision(2) }
+    : { task: 'regression', prediction: output.name };
+}
+
+function guessLabels(
+  columns: ColumnFacts[],
+  table: ColumnFacts[],
+  task: TaskName,
+  given: Named,
+  id?: string,
+): Roles['labels'] {
+  const shared = table.filter(({ name }) => columns.some((column) => column.name.toLowerCase() === name.toLowerCase()));
+  const own = shared.filter(({ name }) => name.toLowerCase() === id?.toLowerCase());
+  const keys = own.length > 0 ? own : shared.filter(({ name, holds }) => ID.test(snake(name)) || holds === 'times');
+  if (keys.length === 0) {
+    throw new UserError(
+      'The labels share no id column with the predictions. Leave out --labels, and add them with "join".',
+    );
+  }
+  const join = keys.map(({ name }) => name);
+  const rest = table.filter((column) => !keys.includes(column));
+  const fitting = rest.filter(({ name, holds, distinct }) => {
+    if (task === 'regression') return holds === 'numbers' && !ID.test(snake(name));
+    return holds !== 'times' && distinct > 1 && distinct <= (task === 'binary' ? 2 : LIMITS.classes);
+  });
+  const label = named(table, given.label) ?? pick(rest, LABEL) ?? fitting[0];
+  if (label) return { join, label: label.name };
+  const event = rest.find(({ holds }) => holds === 'times');
+  if (event && task === 'binary') return { join, event_time: event.name };
+  throw new UserError('No column of the labels looks like an outcome. Name it with --label.');
+}
+
+function whyNotFeature({ name, holds, distinct }: ColumnFacts): string | undefined {
+  if (name === SCORE) return "its name is kept for the model's own score";
+  if (holds === 'times') return 'it holds times';
+  if (holds === 'other') return 'it needs "sql" to pick a value out of it';
+  if (ID.test(snake(name))) return 'it looks like an id';
+  if (distinct < 2) return 'it never varies';
+  return holds === 'words' && distinct > 10 * LIMITS.categoryLevels ? 'it has too many different values' : undefined;
+}
+
+export function guessRoles(columns: ColumnFacts[], labelColumns: ColumnFacts[] | undefined, given: Named): Roles {
+  const time =
+    named(columns, given.time) ??
+    pick(
+      columns.filter(({ holds }) => holds === 'times'),
+      ...TIMES,
+    );
+  if (!time) throw new UserError('No column looks like the time of a prediction. Name it with --time.');
+  const outputs = guessOutputs(columns, named(columns, given.score));
+  // An id that repeats would have its rows taken for retries.
+  const id = pick(
+    columns.filter(({ distinct, filled }) => distinct > 0.95 * filled),
+    /^(prediction_|request_)?id$/,
+    ID,
+  )?.name;
+  const version = pick(
+    columns.filter(({ distinct }) => distinct <= LIMITS.versions),
+    VERSION,
+  )?.name;
+  const outcomes = columns.filter(({ name }) => name !== outputs.prediction);
+  const ownLabel = labelColumns ? undefined : (named(columns, given.label) ?? pick(outcomes, LABEL));
+  const labels = labelColumns
+    ? guessLabels(columns, labelColumns, outputs.task, given, id)
+    : ownLabel && { label: ownLabel.name };
+
+  const scores = typeof outputs.score === 'object' ? Object.values(outputs.score) : [outputs.score];
+  const taken = [time.name, id, version, outputs.prediction, labels?.label, ...scores];
+  const roles: Roles = { ...outputs, time: time.name, id, version, labels, features: [], leftOut: [] };
+  for (const column of columns.filter(({ name }) => !taken.includes(name))) {
+    const full = roles.features.length >= MOST_FEATURES ? `a draft stops at ${MOST_FEATURES} features` : undefined;
+    const why = whyNotFeature(column) ?? full;
+    if (why) roles.leftOut.push({ name: column.name, why });
+    else roles.features.push({ name: column.name, type: column.holds === 'numbers' ? 'numeric' : 'categorical' });
+  }
+  return roles;
+}
