@@ -12,7 +12,7 @@ import type { Binning, Dialect } from './engine.js';
 import { asText } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { categoryField, columnRoles } from './rows.js';
-import { positionCase } from './sql-text.js';
+import { chunks, positionCase } from './sql-text.js';
 import { taskSql } from './task-sql.js';
 
 // Grouping by several small categories at once costs little more than grouping by one.
@@ -106,6 +106,8 @@ export function sampleSql(
     ? `case when ${task.usable} and abs(${task.outcome}) < 1e300 then ${task.outcome} end`
     : 'null';
   const fields = [...buckets, 'h', outcome].map((value) => `coalesce(cast(${value} as ${dialect.text}), 'null')`);
+  // A function takes at most 100 arguments in PostgreSQL, and few more in Trino.
+  const joined = chunks(fields, 90).map((some) => `concat_ws(',', ${some.join(', ')})`);
   // Aiming under the cap leaves it rarely reached, so the sample stays a fair one.
   const rates = rows.flatMap((count, cell) =>
     count > most ? `when ${cell} then ${((0.95 * most) / count).toExponential(6)}` : [],
@@ -115,5 +117,5 @@ export function sampleSql(
       ? relation
       : `(select * from (select *, row_number() over (partition by cell) as place from ${relation}
           where random() < cast(case cell ${rates.join(' ')} else 1 end as ${dialect.double})) drawn where place <= ${most}) picked`;
-  return `select cell, 0 as col, ${dialect.list(`concat_ws(',', ${fields.join(', ')})`)} as payload from ${picked} group by 1`;
+  return `select cell, 0 as col, ${dialect.list(`concat_ws(',', ${joined.join(', ')})`)} as payload from ${picked} group by 1`;
 }

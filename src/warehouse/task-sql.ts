@@ -84,7 +84,7 @@ function multiclass(model: Model, dialect: Dialect): TaskSql {
       // Tidying text is slow, and most labels need none.
       return `case ${asText(dialect, field)} ${exact.join(' ')} else ${tidied} end`;
     },
-    decide: (outputs) => positionCase(`greatest(${outputs})`, outputs),
+    decide: (outputs) => positionCase(`greatest(${outputs.map((output) => `coalesce(${output}, -1)`)})`, outputs),
   };
 }
 
