@@ -3,7 +3,7 @@ channel: C0MODELS
 models:
   churn:
     owner: U0OWNER
-    window: month
+    cadence: monthly
     predictions:
       file: churn.parquet
       time: scored_on
@@ -12,7 +12,7 @@ models:
     labels:
       label: churned
       delay: 60d
-    reference: { from: 2025-10-01, to: 2025-12-31 }
+    reference: { from: 2025-11-01, to: 2026-01-31 }
     features:
       days_since_login: { type: numeric, importance: 0.24 }
       monthly_bill: { type: numeric, importance: 0.2 }

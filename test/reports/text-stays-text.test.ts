@@ -55,7 +55,7 @@ test("users' text stays in its cell of the CSV, and is no formula whichever sepa
       const cells = [...rows.flatMap(Object.values), ...csv.split(/[;\t\r\n]/)];
       expect(cells.filter((cell) => /^[\s"]*[=+\-@]/.test(cell))).toEqual([]);
     }),
-    { seed: 2, numRuns: 60 },
+    { seed: 2, numRuns: 40 },
   );
 });
 

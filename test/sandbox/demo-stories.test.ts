@@ -38,7 +38,7 @@ test('opens on a digest, a breach with its reason, and a review', () => {
 });
 
 test('churn: the mean score creeps from 0.18 to 0.29, then the gap opens, and only then does PSI pass 0.2', async () => {
-  const year = await reportOn('churn', { from: '2026-01-01', to: '2026-12-31' });
+  const year = await reportOn('churn', {});
   const scores = series(year, 'mean_score');
   expect(scores.map(({ rows }) => rows)).toEqual(Array(12).fill(7000));
   for (const { value, rows } of series(year, 'flagged_share')) {

@@ -9,6 +9,8 @@ const FOLDER = new URL('../../../templates/html/', import.meta.url);
 // The bot's other helpers write Slack's markup.
 const PLAIN_HELPERS = new Set('is given count list readable metric date number percent measure apart'.split(' '));
 
+const say = loadWording();
+
 export interface Renderer {
   /** Every value is escaped, but for the charts. */
   html(name: string, data: object): string;
@@ -18,7 +20,6 @@ export interface Renderer {
 
 /** Renders templates/html/. They call the bot's own wording with `{{say "file.part" data}}`, which gives plain text. */
 export function loadRenderer(names: Map<string, string>): Renderer {
-  const say = loadWording();
   const words = (name: string, data: unknown): string => unescaped(say(name, data as object)).replaceAll('`', '');
   const helpers = {
     ...Object.fromEntries(Object.entries(helpersFor(words)).filter(([name]) => PLAIN_HELPERS.has(name))),

@@ -1,35 +1,28 @@
 import { randomLcg, randomNormal } from 'd3-random';
-import { type Day, daysBetween, eachDay, spanLength, windowOf } from '../../profile/days.js';
-import { clamp, total } from '../../stats/arrays.js';
+import { daysBetween, wholeWindows } from '../../profile/days.js';
+import { total } from '../../stats/arrays.js';
 import { sigmoid } from '../../stats/logistic.js';
 import { LAST_DAY } from './calendar.js';
 import type { Table } from './table.js';
 
 const ACCOUNTS = 7000;
-const OFFERED_SHARE = 0.1;
+const OFFERED = ACCOUNTS / 10;
 const REGIONS = ['north', 'south', 'east', 'west'];
-const [INTERCEPT, WEIGHT] = [-2.08, 0.68];
-
-/** Each account is scored once a month, on its billing day. */
-function accountsOn(day: Day): number {
-  const month = windowOf(day, 'month');
-  const billedBy = (days: number): number => 10 * Math.round((ACCOUNTS * days) / spanLength(month) / 10);
-  const date = daysBetween(month.from, day);
-  return billedBy(date + 1) - billedBy(date);
-}
+const [INTERCEPT, WEIGHT] = [-2.1, 0.68];
 
 /**
- * A year of slow decay. Every input leans a little further towards churn each day, which adds up in the score long
+ * Every account is scored on the first of the month, through a year of slow decay.
+ * Every input leans a little further towards churn each month, which adds up in the score long
  * before it shows in any one of them. From spring, tenure and the bill stop saying who will leave, which only labels
  * can show. Logins fall off fastest, and late in the year take PSI past 0.2.
  */
 export function churnTable(): Table {
   const random = randomLcg(0.42);
   const normal = randomNormal.source(random)();
-  const rows = eachDay({ from: '2025-10-01', to: LAST_DAY }).flatMap((day) => {
-    const year = Math.max(0, daysBetween('2026-01-01', day) / 350);
-    const faded = 0.8 * clamp((year - 0.2) / 0.55, 0, 1);
-    const accounts = Array.from({ length: accountsOn(day) }, () => {
+  const rows = wholeWindows({ from: '2025-11-01', to: LAST_DAY }, 'month').flatMap(({ from: day }) => {
+    const year = Math.max(0, daysBetween('2026-02-01', day) / 334);
+    const faded = 0.72 * Math.max(0, year - 0.12);
+    const accounts = Array.from({ length: ACCOUNTS }, () => {
       // Inputs are drawn in standard deviations towards churn, and given their units on the way out.
       const lean = (): number => normal() + 0.15 * year;
       const [idle, bill, tenure, usage, wait] = [normal() + 0.6 * year ** 1.6, lean(), lean(), lean(), lean()];
@@ -50,7 +43,7 @@ export function churnTable(): Table {
     return accounts
       .sort((a, b) => b.score - a.score)
       .map(({ score, churned, features }, rank) => {
-        const offered = rank < Math.round(OFFERED_SHARE * accounts.length);
+        const offered = rank < OFFERED;
         return [day, score, Number(offered), Number(churned), ...features];
       });
   });

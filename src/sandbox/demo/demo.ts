@@ -29,10 +29,10 @@ const PEOPLE = {
 };
 
 const INTRO = `The real bot, on generated data. The churn model has been decaying for a year: scroll up for its breach, and approve or reject its review.
-Next day breaks the incident model's feed. Repair it and move on a week to see it recover; two weeks in, its fleet changes.`;
+Next day breaks the incident model's feed, and its report shows the flagged share jump. Repair it, and move on a week to see it recover. Two weeks in, its fleet changes.`;
 
 const SUGGESTIONS = [
-  '/drift psi churn',
+  '/drift psi churn 31d',
   '/drift perf churn',
   '/drift why churn',
   '/drift backtest churn 52w',
