@@ -30,7 +30,8 @@ const KINDS: Record<string, string> = {
 
 /** Wording for the issues whose schema gives none of its own. */
 export function defaultFix(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === 'invalid_value') return suggest(String(issue.input ?? ''), issue.values.map(String));
+  if (issue.code === 'invalid_value')
+    return suggest(typeof issue.input === 'string' ? issue.input : '', issue.values.map(String));
   if (issue.code !== 'invalid_type') return undefined;
   return `${issue.input === undefined ? 'Add it, as' : 'Write'} ${KINDS[issue.expected] ?? issue.expected}.`;
 }

@@ -48,8 +48,10 @@ function resolveBusinessValue(
     for (const key of Object.keys(given))
       if (!keys.includes(key)) report([...at, key], 'is not known', suggest(key, keys));
     return keys.map((key) => {
-      if (typeof given[key] !== 'number') report([...at, key], 'is missing', 'Give the worth of one such row, or 0.');
-      return Number(given[key]);
+      const worth = given[key];
+      if (typeof worth === 'number') return worth;
+      report([...at, key], 'is missing', 'Give the worth of one such row, or 0.');
+      return 0;
     });
   };
   if (task !== 'multiclass') {

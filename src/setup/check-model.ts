@@ -1,14 +1,14 @@
 import type { Cadence, Model, ReferenceSpec } from '../config/model.js';
 import { buildReferences } from '../monitor/build-reference.js';
-import { DayReader } from '../monitor/read-days.js';
 import { matureThrough } from '../monitor/shape.js';
 import type { Sources } from '../monitor/sources.js';
-import { daysBetween, eachDay, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
+import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
 import { total } from '../stats/arrays.js';
-import type { Inspected } from '../warehouse/inspect.js';
+import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { daysCovered, lastEventDay } from '../warehouse/probes.js';
+import { rowsSql, versionSql } from '../warehouse/rows.js';
+import { taskSql } from '../warehouse/task-sql.js';
 import { duringSql } from '../warehouse/time.js';
-import type { Totals } from '../warehouse/totals.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { examine, type Finding, fail, ok, warn } from './finding.js';
 
@@ -20,9 +20,16 @@ const SMALL_REFERENCE = 1000;
 const count = (rows: number): string => rows.toLocaleString('en');
 const percent = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
 
-async function recentTotals(reader: DayReader, to: string): Promise<[version: string, totals: Totals][]> {
-  const days = await reader.totals(eachDay(trailing(to, RECENT_DAYS)), { withFeatures: false, rowsPerDay: 10_000 });
-  return [...days.values()].flat();
+async function recentVersions(source: Inspected, to: Day): Promise<string[]> {
+  const selection = { span: trailing(to, RECENT_DAYS), columns: [], extra: { version: versionSql(source) } };
+  return (await source.engine.query(`${rowsSql(source, selection)} select distinct version from r`)).map(String);
+}
+
+async function recentLabels(source: Inspected, to: Day): Promise<number[]> {
+  const { usable } = taskSql(source.model, source.engine.dialect);
+  const counts = ['true', usable, `not (${usable})`, 'y = 1'].map((rows) => `count(*) filter (where ${rows})`);
+  const rows = rowsSql(source, { span: trailing(to, RECENT_DAYS), columns: [], labels: true });
+  return (await source.engine.query(`${rows} select ${counts} from r`)).flat().map(Number);
 }
 
 function checkRows(model: Model, covered: Span, now: Date): Finding {
@@ -43,29 +50,28 @@ async function checkIndex({ engine, relation, time, zones, model }: Inspected, c
   return [warn('index', `${column} has no usable index, so each check reads every row. ${fix}`)];
 }
 
-async function checkLabels(reader: DayReader, model: Model, covered: Span, now: Date): Promise<Finding> {
+async function checkLabels(source: Inspected, covered: Span, now: Date): Promise<Finding> {
+  const { model } = source;
   const mature = matureThrough(model, now);
   if (!mature) return warn('labels', 'There are none, so performance is not watched. Add "labels" to the model.');
   if (model.labels?.eventTime) {
-    const last = await lastEventDay(await reader.source());
+    const last = await lastEventDay(source);
     if (!last)
       return fail('labels', 'There are no events, so every row would count as negative. Check the label feed.');
   }
   const to = earlier(mature, covered.to);
-  const totals = (await recentTotals(reader, to)).map(([, ofDay]) => ofDay);
-  const rows = total(totals.map((ofDay) => ofDay.rows));
+  const [rows = 0, usable = 0, invalid = 0, events = 0] = await recentLabels(source, to);
   if (rows === 0)
     return warn('labels', `No rows are mature in the ${RECENT_DAYS} days to ${to}. Check labels.delay, or wait.`);
-  const share = (name: string): number => total(totals.map(({ outcomes }) => outcomes?.[name] ?? 0)) / rows;
   const of = `of the ${count(rows)} rows in the ${RECENT_DAYS} days to ${to}`;
   if (model.labels?.eventTime) {
-    if (share('label') > 0) return ok('labels', `${percent(share('label'))} ${of} have an event.`);
+    if (events > 0) return ok('labels', `${percent(events / rows)} ${of} have an event.`);
     return fail('labels', `None ${of} has an event. Check labels.join, labels.delay and the label feed.`);
   }
-  const text = `${percent(share('labelled'))} ${of} have a usable label.`;
-  if (share('labelled') >= LEAST_MATCH) return ok('labels', text);
+  const text = `${percent(usable / rows)} ${of} have a usable label.`;
+  if (usable / rows >= LEAST_MATCH) return ok('labels', text);
   const fix =
-    share('invalid') > (1 - share('labelled')) / 2
+    invalid > (rows - usable) / 2
       ? `Others are not classes, or contradict each other. Check labels.label${model.task === 'binary' ? ', or set labels.positive' : ''}.`
       : 'Check labels.join, or lengthen labels.delay.';
   return fail('labels', `${text} Performance needs ${percent(LEAST_MATCH)}. ${fix}`);
@@ -100,18 +106,17 @@ async function checkReferences(warehouses: Warehouses, model: Model, current: st
 /** Reads the model's sources as the bot would, and stores nothing. */
 export async function checkModel(warehouses: Warehouses, model: Model, now: Date): Promise<Finding[]> {
   const findings = await examine('source', async () => {
-    const reader = new DayReader(warehouses, model, matureThrough(model, now));
-    const source = await reader.source();
+    const source = await inspect(warehouses, model, { labels: true });
     if (source.lost.size > 0) return [...new Set(source.lost.values())].map((text) => fail('columns', text));
     const covered = await daysCovered(source);
     if (!covered) return fail('rows', 'There are none with a time. Check the source and predictions.time.');
-    const versions = new Set((await recentTotals(reader, covered.to)).map(([version]) => version));
+    const versions = await recentVersions(source, covered.to);
     return [
       ok('columns', 'The source can be read, and has every column.'),
       checkRows(model, covered, now),
       ...(await examine('index', () => checkIndex(source, covered))),
-      ...(await examine('labels', () => checkLabels(reader, model, covered, now))),
-      ...(await checkReferences(warehouses, model, [...versions], now)),
+      ...(await examine('labels', () => checkLabels(source, covered, now))),
+      ...(await checkReferences(warehouses, model, versions, now)),
     ];
   });
   return findings.map((finding) => ({ ...finding, topic: `${model.name} ${finding.topic}` }));

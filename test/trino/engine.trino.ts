@@ -11,8 +11,8 @@ const WORKERS = Number(process.env.TRINO_WORKERS ?? 0);
 const TYPES = { timestamptz: 'timestamp(6) with time zone', timestamp: 'timestamp(6)' };
 const folder = scratchFolder();
 const open = (address, timeoutMs = 120_000) => openTrino({ name: 'main', url: address, connections: 2, timeoutMs });
-let server;
-let url;
+let server: Awaited<ReturnType<typeof startTrino>>;
+let url: string;
 
 beforeAll(async () => {
   server = await startTrino(folder, WORKERS);

@@ -35,7 +35,7 @@ function someRows(count = 150) {
 
 /** What every engine must count alike. `openPlace` gives somewhere to put tables. */
 export function conformance(openPlace, { propertyRuns = 6 } = {}) {
-  let place;
+  let place: { url?: string; add(types: object, rows: object[]): Promise<object> };
   beforeAll(async () => {
     place = await openPlace();
   });

@@ -1,0 +1,95 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { startStandIn } from '../../src/sandbox/slack/stand-in.js';
+import { checkModel } from '../../src/setup/check-model.js';
+import { checkSlack } from '../../src/setup/check-slack.js';
+import { checkStore } from '../../src/setup/check-store.js';
+import { openWarehouses } from '../../src/warehouse/warehouses.js';
+import { newDatabase } from '../support/database.js';
+import { freePort } from '../support/postgres-server.js';
+import { modelOf } from '../warehouse/tables.js';
+
+const MODEL = {
+  predictions: { table: 'scores', id: 'id', time: 'at', score: 'p' },
+  labels: { table: 'outcomes', label: 'y', delay: '5d' },
+  reference: { from: '2026-01-01', to: '2026-01-20' },
+  features: { tenure: 'numeric' },
+};
+const troubles = (findings) =>
+  findings.filter(({ status }) => status !== 'ok').map(({ status, topic, text }) => `${status} ${topic}: ${text}`);
+const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+async function examined(url, changes = {}) {
+  const warehouses = openWarehouses();
+  const model = modelOf({ ...MODEL, ...changes }, url);
+  return troubles(await checkModel(warehouses, model, new Date('2026-02-10T12:00Z')).finally(() => warehouses.close()));
+}
+
+test('each fault of a model is named with its fix', async () => {
+  const { url, run } = await newDatabase();
+  await run(`create table scores as select i as id, timestamptz '2026-01-01Z' + i * interval '24 min' as at, i % 97 / 100.0 as p,
+      i % 13 as tenure from generate_series(0, 2399) i;
+    create table outcomes as select id, id % 3 = 0 as y from scores; create index on scores (id)`);
+  expect(await examined(url)).toEqual(like(/^warn m index: "at" has no usable index.* Index it/));
+  await run('create index on scores (at)');
+  expect(await examined(url)).toEqual([]);
+  expect(await examined(url, { features: { tenur: 'numeric' } })).toEqual(
+    like(/^fail m columns: .*Did you mean "tenure"/),
+  );
+  expect(await examined(url, { reference: { from: '2025-01-01', to: '2025-02-01' } })).toEqual(
+    like(/^fail m reference: .*has rows from 2026-01-01/),
+  );
+  expect(await examined(url, { labels: { ...MODEL.labels, table: 'absent' } })).toEqual(
+    like(/^fail m source: Cannot read table absent.*SELECT is granted/),
+  );
+  await run('delete from outcomes where id % 2 = 0');
+  expect(await examined(url)).toEqual(like(/^fail m labels: 50% of .* Check labels.join/));
+});
+
+test('a warehouse or store that is down is a failure, and a new store is left empty', async () => {
+  const down = `postgres://postgres@127.0.0.1:${await freePort()}/ml`;
+  expect(await examined(down)).toEqual(like(/^fail m source: .*Check its host and port/));
+  expect(await checkStore({ DATABASE_URL: down })).toMatchObject({
+    status: 'fail',
+    text: expect.stringContaining('Check DATABASE_URL'),
+  });
+  const { url, run } = await newDatabase();
+  expect(await checkStore({ DATABASE_URL: url })).toMatchObject({ status: 'ok' });
+  expect(await run("select 1 from pg_tables where schemaname = 'public'")).toEqual([]);
+});
+
+test('each fault in Slack is named with its fix, and nothing is posted', async () => {
+  const slack = await startStandIn({
+    users: [
+      { id: 'U1', name: 'Model owner' },
+      { id: 'U2', name: 'Guest', guest: true },
+    ],
+    channels: [
+      { id: 'C1', name: 'ml' },
+      { id: 'C2', name: 'other', botIsMember: false },
+    ],
+    userGroups: [{ id: 'S1', members: ['U1'] }],
+  });
+  onTestFinished(() => slack.close());
+  const env = { SLACK_API_URL: slack.apiUrl, SLACK_BOT_TOKEN: slack.botToken, SLACK_APP_TOKEN: slack.appToken };
+  const checked = async (changes, variables = {}) =>
+    troubles(
+      await checkSlack({ models: [modelOf({ ...MODEL, ...changes }, 'postgres://unused')] }, { ...env, ...variables }),
+    );
+
+  expect(await checked({ review: { approvers: ['S1'] } })).toEqual([]);
+  expect(await checked({}, { SLACK_BOT_TOKEN: 'xoxb-stale' })).toEqual(
+    like(/^fail SLACK_BOT_TOKEN: .*invalid_auth. Copy it again/),
+  );
+  expect(await checked({}, { SLACK_APP_TOKEN: slack.botToken })).toEqual(like(/^fail SLACK_APP_TOKEN/));
+  expect(await checked({}, { SLACK_APP_TOKEN: '' })).toEqual(like(/Set SLACK_APP_TOKEN/));
+  expect(await checked({ channel: 'C2' })).toEqual(like(/^fail channel C2: .*\/invite/));
+  expect(await checked({ owner: 'U0000000000' })).toEqual(like(/^fail owner: .*placeholder/));
+  expect(await checked({ review: { approvers: ['U2', 'U9'] } })).toEqual(
+    like(/^fail approver U2: It is a guest/, /^fail approver U9: .*Check the id/),
+  );
+  for (const scope of ['commands', 'usergroups:read']) slack.scopes.splice(slack.scopes.indexOf(scope), 1);
+  expect(await checked({ review: { approvers: ['S1'] } })).toEqual(
+    like(/lacks commands/, /Add the scope usergroups:read/),
+  );
+  expect(slack.calls.filter(({ method }) => method.startsWith('chat.'))).toEqual([]);
+});

@@ -1,0 +1,125 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { randomLcg } from 'd3-random';
+import { expect, test } from 'vitest';
+import { parseConfig } from '../../src/config/load.js';
+import { eachDay, weekday } from '../../src/profile/days.js';
+import { draftConfig } from '../../src/setup/draft.js';
+import { guessCadence } from '../../src/setup/guess-history.js';
+import { openWarehouses } from '../../src/warehouse/warehouses.js';
+import { filePlace, postgresPlace, scratchFolder } from '../warehouse/tables.js';
+
+const folder = scratchFolder();
+const files = filePlace(folder, 'csv');
+const random = randomLcg(0.3);
+const DAYS = eachDay({ from: '2026-01-05', to: '2026-03-01' });
+const rows = DAYS.filter((day) => weekday(day) < 5)
+  .flatMap((day) => Array(12).fill(day))
+  .map((day, id) => {
+    const tenure = random() * 100;
+    const p = 0.05 + tenure / 120;
+    return {
+      id,
+      customerId: id % 40,
+      scored_at: day,
+      noise: random(),
+      'Plan: #1': id % 2 ? 'a' : 'b',
+      tenure,
+      fixed: 1,
+      churn_proba: p,
+      p_cat: p,
+      p_dog: (1 - p) / 3,
+      p_fox: (2 * (1 - p)) / 3,
+      forecast: tenure * 9,
+      model_version: 'v1',
+      churned: Number(random() < p),
+    };
+  });
+const COMMON = { id: 'bigint', scored_at: 'date', noise: 'double', tenure: 'double' };
+const TYPES = {
+  ...COMMON,
+  customerId: 'bigint',
+  'Plan: #1': 'varchar',
+  fixed: 'integer',
+  churn_proba: 'double',
+  model_version: 'varchar',
+};
+
+async function drafted(request, env = {}) {
+  const [warehouses, file] = [openWarehouses(), path.join(folder, 'd.yaml')];
+  const { text } = await draftConfig(warehouses, { ...request, file, env, now: new Date('2026-06-01') }).finally(() =>
+    warehouses.close(),
+  );
+  return { text, model: parseConfig(text, file, { env, webhooks: true }).models[0] };
+}
+
+test('a table gives its roles, cadence, reference and ranked features, without secrets or reasons', async () => {
+  const place = await postgresPlace();
+  const [predictions, labels] = [
+    await place.add(TYPES, rows),
+    await place.add({ id: 'bigint', churned: 'integer' }, rows),
+  ];
+  const env = { WAREHOUSE_URL: place.url.replace('@', ':hunter2-x@') };
+  const { text, model } = await drafted({ predictions: predictions.table, labels: labels.table }, env);
+  expect(model).toMatchObject({
+    task: 'binary',
+    cadence: 'weekdays',
+    predictions: { id: ['id'], time: 'scored_at', outputs: [{ column: 'churn_proba' }], version: 'model_version' },
+    labels: { label: 'churned', join: [{ prediction: 'id', label: 'id' }] },
+    reference: { span: { from: '2026-01-05', to: '2026-01-25' } },
+    thresholds: [],
+  });
+  expect(model.features[0].name).toBe('tenure');
+  expect(model.features.map(({ name, type }) => `${name} ${type}`).sort()).toEqual([
+    'Plan: #1 categorical',
+    'noise numeric',
+    'tenure numeric',
+  ]);
+  expect(text).toContain('"customerId" is left out: it looks like an id');
+  expect(text).not.toContain('hunter2');
+});
+
+test('class scores make a multiclass model, and a forecast a regression', async () => {
+  const classes = await files.add({ ...COMMON, p_cat: 'double', p_dog: 'double', p_fox: 'double' }, rows);
+  expect(
+    (await drafted({ predictions: classes.file })).model.predictions.outputs.map((output) => output.class),
+  ).toEqual(['cat', 'dog', 'fox']);
+  const amounts = await files.add({ ...COMMON, forecast: 'double' }, rows);
+  expect((await drafted({ predictions: amounts.file })).model).toMatchObject({
+    task: 'regression',
+    predictions: { outputs: [{ column: 'forecast' }] },
+  });
+});
+
+test('what cannot be guessed is asked for', async () => {
+  const { file } = await files.add({ scored_at: 'date', tenure: 'double' }, rows);
+  await expect(drafted({ predictions: file })).rejects.toThrow('Name it with --score');
+  await expect(drafted({ predictions: 'ml.scores' })).rejects.toThrow('set WAREHOUSE_URL');
+});
+
+test('cadence follows the gaps between batches', () => {
+  const mondays = DAYS.filter((day) => weekday(day) === 0);
+  expect([DAYS, mondays, ['2026-01-01', '2026-02-01', '2026-03-01']].map(guessCadence)).toEqual([
+    'daily',
+    'weekly',
+    'monthly',
+  ]);
+});
+
+test('init writes once and never overwrites; doctor accepts the draft, shows its SQL and leaves nothing', async () => {
+  const { file } = await files.add(TYPES, rows);
+  const cwd = fs.mkdtempSync(path.join(folder, 'user-'));
+  const run = (...args) =>
+    spawnSync(process.execPath, [path.resolve('dist/cli/main.js'), ...args], { cwd, env: {}, encoding: 'utf8' });
+  expect(run('init', file, '--name', 'churn').status).toBe(0);
+  const written = fs.readFileSync(path.join(cwd, 'driftwatch.yaml'), 'utf8');
+  expect(run('init', file)).toMatchObject({ status: 2, stderr: expect.stringContaining('already exists') });
+  expect(fs.readFileSync(path.join(cwd, 'driftwatch.yaml'), 'utf8')).toBe(written);
+  const doctor = run('doctor', '--json', '--show-sql');
+  expect(doctor).toMatchObject({ status: 0, stderr: expect.stringContaining('select version, cell') });
+  expect(JSON.parse(doctor.stdout).findings).toContainEqual(
+    expect.objectContaining({ topic: 'churn columns', status: 'ok' }),
+  );
+  expect(fs.readdirSync(cwd)).toEqual(['driftwatch.yaml']);
+});

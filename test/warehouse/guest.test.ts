@@ -1,0 +1,148 @@
+import { execFileSync, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import pg from 'pg';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { DayReader } from '../../src/monitor/read-days.js';
+import { openWarehouses } from '../../src/warehouse/warehouses.js';
+import { hasPostgres, newDatabase } from '../support/database.js';
+import { freePort, postgresFolder, serverUser } from '../support/postgres-server.js';
+import { modelOf } from './tables.js';
+
+const SCORES = `create table scores (at timestamptz, p float8) partition by range (at);
+  create table january partition of scores for values from ('2026-01-01Z') to ('2026-02-01Z');
+  create table february partition of scores for values from ('2026-02-01Z') to ('2026-03-01Z');
+  insert into scores select timestamptz '2026-01-01Z' + i * interval '1 hour', 0.5 from generate_series(0, 1000) i`;
+const pgbouncer = [...process.env.PATH.split(path.delimiter), '/usr/sbin']
+  .map((bin) => path.join(bin, 'pgbouncer'))
+  .find(fs.existsSync);
+
+async function visit(warehouse, predictions = { table: 'scores' }) {
+  const reference = { from: '2026-01-01', to: '2026-01-31' };
+  const model = modelOf({ predictions: { ...predictions, time: 'at', score: 'p' }, reference }, warehouse);
+  const statements = [];
+  const warehouses = openWarehouses({ onSql: (sql) => statements.push(sql) });
+  onTestFinished(() => warehouses.close());
+  async function rowsOn(day) {
+    const totals = await new DayReader(warehouses, model, undefined).totals([day], {
+      withFeatures: false,
+      rowsPerDay: 1,
+    });
+    return totals.get(day)[0][1].rows;
+  }
+  return { engine: await warehouses.engineFor(model.predictions.source), statements, rowsOn };
+}
+
+async function withScores() {
+  const database = await newDatabase();
+  await database.run(SCORES);
+  return database;
+}
+
+function serverFolder() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'driftwatch-guest-'));
+  const { uid, gid } = serverUser();
+  if (uid) fs.chownSync(folder, uid, gid);
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+async function ask(url, sql) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query({ text: sql, rowMode: 'array' }).finally(() => client.end())).rows;
+}
+
+describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
+  test('SQL from the configuration cannot write', async () => {
+    const { url, run } = await withScores();
+    await run("create function wipe() returns int language sql as 'delete from scores returning 1'");
+    const calling = await visit(url, { sql: 'select * from scores where wipe() = 1' });
+    await expect(calling.rowsOn('2026-01-02')).rejects.toThrow('read-only transaction');
+    const chained = await visit(url, { sql: 'select 1) a; commit; delete from scores; select * from (select 1' });
+    await expect(chained.rowsOn('2026-01-02')).rejects.toThrow('multiple commands');
+    expect(await run('select count(*)::int from scores')).toEqual([{ count: 1001 }]);
+  });
+
+  test('the server ends a query that passes the timeout', async () => {
+    const { url, run } = await newDatabase();
+    const { engine } = await visit({ url, timeout: '0.2s' });
+    await expect(engine.query('select pg_sleep(60)')).rejects.toThrow(
+      /statement timeout.*raise the warehouse's "timeout"/,
+    );
+    expect(
+      await run("select 1 from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()"),
+    ).toEqual([]);
+  });
+
+  test("a day's query reads one partition", async () => {
+    const { url, run } = await withScores();
+    const { rowsOn, statements } = await visit(url);
+    expect(await rowsOn('2026-02-03')).toBe(24);
+    const plan = JSON.stringify(await run(`explain ${statements.at(-1)}`));
+    expect([plan.includes('january'), plan.includes('february')]).toEqual([false, true]);
+  });
+
+  test('no more queries run at once than "connections" allows', async () => {
+    const { engine } = await visit({ url: (await newDatabase()).url, connections: 3 });
+    const answers = await Promise.all(
+      Array.from({ length: 9 }, () => engine.query('select pg_backend_pid(), pg_sleep(0.05)')),
+    );
+    expect(new Set(answers.map(([[backend]]) => backend)).size).toBe(3);
+  });
+
+  test.skipIf(!pgbouncer)('it works through pgbouncer in transaction mode, and leaves no setting behind', async () => {
+    const direct = new URL((await withScores()).url);
+    const [port, folder] = [await freePort(), serverFolder()];
+    const server = `host=127.0.0.1 port=${direct.port} dbname=${direct.pathname.slice(1)} user=postgres`;
+    const settings = [
+      'listen_addr=127.0.0.1',
+      `listen_port=${port}`,
+      `unix_socket_dir=${folder}`,
+      'auth_type=any',
+      'pool_mode=transaction',
+      'default_pool_size=1',
+    ];
+    fs.writeFileSync(
+      path.join(folder, 'ini'),
+      ['[databases]', `ml = ${server}`, '[pgbouncer]', ...settings, ''].join('\n'),
+    );
+    const bouncer = spawn(pgbouncer, ['ini'], { ...serverUser(), cwd: folder, stdio: 'ignore' });
+    onTestFinished(() => void bouncer.kill('SIGKILL'));
+    const url = `postgres://postgres@127.0.0.1:${port}/ml`;
+    await vi.waitFor(() => ask(url, 'select 1'), 20_000);
+    const { rowsOn } = await visit(url);
+    expect(await Promise.all(['2026-01-02', '2026-01-03', '2026-02-11'].map(rowsOn))).toEqual([24, 24, 17]);
+    expect(
+      await ask(url, "select current_setting('statement_timeout'), current_setting('transaction_read_only')"),
+    ).toEqual([['0', 'off']]);
+  });
+
+  test('a query that a replica cancels is run again', async () => {
+    const primary = await withScores();
+    const [port, folder] = [await freePort(), serverFolder()];
+    const programs = path.dirname(fs.realpathSync(path.join(postgresFolder(), 'initdb')));
+    const tool = (name, ...args) =>
+      execFileSync(path.join(programs, name), ['-D', 'data', ...args], {
+        ...serverUser(),
+        cwd: folder,
+        stdio: 'ignore',
+      });
+    tool('pg_basebackup', '-d', primary.url, '--write-recovery-conf', '--checkpoint=fast', '--no-sync');
+    const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c fsync=off -c max_connections=200 -c max_standby_streaming_delay=0`;
+    tool('pg_ctl', '-o', options, '-w', 'start');
+    onTestFinished(() => void tool('pg_ctl', '-m', 'immediate', 'stop'));
+    const url = primary.url.replace(/:\d+/, `:${port}`);
+    const { engine } = await visit(url);
+
+    // It waits only while the table has rows, so an answer of 0 can come only from a second run.
+    const answer = engine.query('select count(*)::int, pg_sleep(least(count(*), 100)) from january');
+    await vi.waitFor(
+      async () => expect(await ask(url, "select 1 from pg_stat_activity where wait_event = 'PgSleep'")).toHaveLength(1),
+      20_000,
+    );
+    await primary.run('truncate january');
+    expect(await answer).toEqual([[0, '']]);
+  });
+});
