@@ -13,9 +13,10 @@ import { nextUp } from '../stats/next-up.js';
 import type { Inspected } from '../warehouse/inspect.js';
 import { cellsWithRetries, daysCovered, undecidedShare } from '../warehouse/probes.js';
 import type { Totals } from '../warehouse/totals.js';
+import type { Warehouses } from '../warehouse/warehouses.js';
 import { drawLayout } from './draw-layout.js';
 import { DayReader } from './read-days.js';
-import type { RunOptions, Sources } from './sources.js';
+import type { RunOptions } from './sources.js';
 
 /** The day under which the rows of a reference without times are filed. */
 export const UNDATED: Day = '1970-01-01';
@@ -124,7 +125,7 @@ async function buildOne(
 
 /** Reads a reference from the warehouse. Nothing is stored. */
 export async function buildReferences(
-  { warehouses }: Sources,
+  warehouses: Warehouses,
   model: Model,
   spec: ReferenceSpec,
   options: BuildOptions,

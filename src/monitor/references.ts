@@ -73,7 +73,7 @@ async function referencesFor(
         one.shape === shape && sameSpec(one.spec, storedSpec(spec)) && (options.version ?? one.version) === one.version,
     );
   if (matching(stored).length > 0) return matching(stored);
-  const built = await buildReferences(sources, model, spec, options);
+  const built = await buildReferences(sources.warehouses, model, spec, options);
   return sources.store.transaction(async (sql) => {
     await lockReferences(sql, model.name);
     const frozen = matching(await referencesOf(sql, model.name));
@@ -187,7 +187,7 @@ export async function setReference(
   }
   const version = versionChosen(model, options.version);
   const [built] = await buildReferences(
-    sources,
+    sources.warehouses,
     model,
     { span },
     { ...options, version, matureThrough: matureThrough(model, now) },

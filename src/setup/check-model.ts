@@ -1,7 +1,6 @@
 import type { Cadence, Model, ReferenceSpec } from '../config/model.js';
 import { buildReferences } from '../monitor/build-reference.js';
 import { matureThrough } from '../monitor/shape.js';
-import type { Sources } from '../monitor/sources.js';
 import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
 import { total } from '../stats/arrays.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
@@ -87,7 +86,7 @@ async function checkReferences(warehouses: Warehouses, model: Model, current: st
   for (const [version, spec] of specs) {
     const check = async (): Promise<Finding[]> => {
       const options = { now, version, matureThrough: model.labels && lastCompleteDay(now, model) };
-      return (await buildReferences({ warehouses } as Sources, model, spec, options)).map((built) => {
+      return (await buildReferences(warehouses, model, spec, options)).map((built) => {
         covered.add(built.version);
         const rows = total([...built.days.values()].map((day) => day.rows));
         const text = `It has ${count(rows)} rows${built.version ? ` of version ${built.version}` : ''}.`;

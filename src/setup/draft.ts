@@ -7,7 +7,6 @@ import type { DateOrder, FileSource, Model, Source } from '../config/model.js';
 import { defaultWarehouse } from '../config/schema.js';
 import { buildReferences } from '../monitor/build-reference.js';
 import { DayReader } from '../monitor/read-days.js';
-import type { Sources } from '../monitor/sources.js';
 import { eachDay, earlier, lastCompleteDay, later, trailing } from '../profile/days.js';
 import { daysCovered } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
@@ -101,7 +100,7 @@ export async function draftConfig(
   const notes: string[] = [];
   try {
     const model = loaded();
-    const built = await buildReferences({ warehouses } as Sources, model, model.reference, {
+    const built = await buildReferences(warehouses, model, model.reference, {
       now,
       matureThrough: undefined,
     });

@@ -19,7 +19,7 @@ interface Dynamics {
   prior: number;
 }
 
-const SLOPE_DAMPING = 0.95;
+const SLOPE_DAMPING = 0.9;
 
 // Standing still gets nearly all of the prior, since following noise costs more than being a week late to a trend.
 const MOVES: Omit<Dynamics, 'flicker'>[] = [

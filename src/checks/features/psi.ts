@@ -47,7 +47,7 @@ export const featurePsi: Check = {
   bySegment: true,
   builtIn: {
     limit: 'PSI above 0.2 beyond sampling noise, on the top features; watch from 0.1',
-    why: 'Past 0.2 a feature that the model leans on describes a different population from the one it was checked on.',
+    why: 'A feature that the model leans on now describes a different population from the one it was checked on.',
     action: 'Decide whether the shift is real. If it is, watch the estimated performance; if not, fix the source.',
   },
   subjects: subjectsFor('psi'),
