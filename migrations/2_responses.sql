@@ -22,6 +22,15 @@ create table verdicts (
   primary key (model, day, revision)
 );
 
+-- Batches that `driftwatch gate` has blocked. The bot owes one a look while `seen` is behind `runs`.
+create table blocked_batches (
+  model text not null,
+  day date not null,
+  runs integer not null default 1,
+  seen integer not null default 0,
+  primary key (model, day)
+);
+
 -- A row without a definition records that the threshold was removed.
 create table threshold_versions (
   id integer generated always as identity primary key,

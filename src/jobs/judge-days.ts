@@ -3,16 +3,18 @@ import { diagnose } from '../checks/diagnose.js';
 import { judgeDay } from '../checks/judge.js';
 import { signalKey } from '../checks/result.js';
 import type { Model } from '../config/model.js';
-import { byImportance, type Finding, hasKey } from '../incidents/findings.js';
+import { byImportance, type Finding, hasKey, isBlocking } from '../incidents/findings.js';
 import { advanceSignals, type Signal } from '../incidents/signals.js';
 import { advanceStanding, NO_STANDING } from '../incidents/standing.js';
 import { loadTimeline } from '../monitor/load-timeline.js';
 import { addDays, type Day, eachDay, earlier, lastCompleteDay, later } from '../profile/days.js';
+import { batchesToLookAt } from '../store/blocked-batches.js';
 import type { ModelState, Progress } from '../store/model-states.js';
 import { type ReferenceChoice, referenceChoices } from '../store/references.js';
 import { latestVersions, type ThresholdVersion } from '../store/threshold-versions.js';
 import { type PackedVerdict, packVerdict, readVerdicts } from '../store/verdicts.js';
 import type { Context } from './context.js';
+import { type GatedBatch, lookAtBatches } from './gated-batches.js';
 import { REPAIR_DAYS, recheckDays } from './recheck-days.js';
 
 /** What one look at a model found. Nothing of it is stored yet. */
@@ -25,6 +27,9 @@ export interface Judged {
   passed: Finding[];
   /** Every choice of reference so far, oldest first. */
   choices: ReferenceChoice[];
+  gated: GatedBatch[];
+  /** What the gate found in earlier batches, which no incident shows as blocked. */
+  untold: Finding[];
 }
 
 const HISTORY_DAYS = 365;
@@ -70,7 +75,13 @@ export async function judgeDays(
   const complete = lastCompleteDay(now, model);
   const before = state?.progress ?? firstProgress(model, complete);
   const target = later(complete, before.through);
-  const { stamps, revised } = await recheckDays(sources, model, before, target, now);
+  const batches = await batchesToLookAt(sources.store, model.name, target);
+  const suspects = batches.map(({ day }) => day).filter((day) => day >= before.floor && day <= before.through);
+  const { stamps, revised: changed } = await recheckDays(sources, model, before, target, suspects, now);
+  const gated = await lookAtBatches(sources, model, batches, now);
+  // The oldest days have no stamp left to show that they changed.
+  const overturned = gated.filter(({ day, blocked, known }) => suspects.includes(day) && blocked !== known);
+  const revised = [...new Set([...changed, ...overturned.map(({ day }) => day)])].sort();
 
   const choices = await referenceChoices(sources.store, model.name);
   const newChoices = state?.progress ? choices.filter(({ id }) => id > state.referenceChoice) : [];
@@ -78,9 +89,18 @@ export async function judgeDays(
   const rulesChanged = newChoices.length + newThresholds.length > 0;
   const next = addDays(before.through, 1);
   const floor = newChoices.length > 0 ? earlier(next, target) : before.floor;
-  const from = later(floor, revised[0] ?? (rulesChanged ? earlier(next, target) : next));
+  const from = later(floor, revised[0] ?? (rulesChanged || gated.length > 0 ? earlier(next, target) : next));
   if (from > target)
-    return { progress: { ...before, stamps }, verdicts: [], revised: [], rulesChanged, passed: [], choices };
+    return {
+      progress: { ...before, stamps },
+      verdicts: [],
+      revised: [],
+      rulesChanged,
+      passed: [],
+      choices,
+      gated,
+      untold: [],
+    };
 
   const eve = addDays(from, -1);
   const [stored] = await readVerdicts(sources.store, model.name, { from: eve, to: eve });
@@ -100,13 +120,16 @@ export async function judgeDays(
     };
   };
 
-  const judged: Omit<Judged, 'progress'> = {
+  const judged: Omit<Judged, 'progress' | 'untold'> = {
     verdicts: [],
     revised: revised.filter((day) => day >= from),
     rulesChanged,
     passed: [],
     choices,
+    gated,
   };
+  const isUnheardOf = ({ key, since }: Signal): boolean =>
+    since > before.through && !before.findings.some((told) => told.key === key && told.since === since);
   const blockedDays = before.blockedDays.filter((day) => day < from);
   let { standing, diagnosis } = before;
   for (const day of eachDay({ from, to: target })) {
@@ -116,7 +139,7 @@ export async function judgeDays(
     signals = day === from ? withAges(changes.open, stored?.signals ?? []) : changes.open;
     standing = advanceStanding(standing, model, verdict);
     judged.verdicts.push(packVerdict(verdict, signals));
-    judged.passed.push(...changes.recovered.filter(({ since }) => since > before.through).map(findingOf));
+    judged.passed.push(...changes.recovered.filter(isUnheardOf).map(findingOf));
     if (verdict.blocked) blockedDays.push(day);
     if (day < target) continue;
     const breaches = verdict.results.filter(
@@ -124,6 +147,15 @@ export async function judgeDays(
     );
     if (breaches.length > 0) diagnosis = diagnose(timeline, breaches, day);
   }
+  // A day that is not complete gets no verdict, but its block counts from now until a repair.
+  for (const batch of gated.filter(({ day, blocked }) => blocked && day > target)) {
+    signals = advanceSignals(signals, batch).open;
+    diagnosis = batch.diagnosis;
+  }
+  const untold = gated
+    .filter(({ day, known }) => !known && (day <= before.through || !state?.progress))
+    .flatMap((batch) => advanceSignals([], batch).started)
+    .filter(({ key, since }) => !signals.some((open) => open.key === key && open.since <= since && isBlocking(open)));
   const progress: Progress = {
     floor,
     through: target,
@@ -134,5 +166,5 @@ export async function judgeDays(
     diagnosis: signals.length > 0 ? diagnosis : undefined,
     standing,
   };
-  return { ...judged, progress };
+  return { ...judged, progress, untold: untold.map(findingOf) };
 }

@@ -15,12 +15,13 @@ const RECENT_DAYS = 3;
 /** How long a broken batch is watched for a repair. */
 export const REPAIR_DAYS = 35;
 
-/** Scans the days up to `target` that are new, and finds the judged ones that have changed. */
+/** Scans the days up to `target` that are new, and finds the judged ones that have changed, `suspects` included. */
 export async function recheckDays(
   sources: Sources,
   model: Model,
   before: Pick<Progress, 'floor' | 'through' | 'stamps' | 'blockedDays'>,
   target: Day,
+  suspects: Day[],
   now: Date,
 ): Promise<Rechecked> {
   const stamps = { ...before.stamps };
@@ -41,7 +42,7 @@ export async function recheckDays(
   const matured = recent.map((day) => addDays(day, -lag)).filter((day) => day in before.stamps || day >= before.floor);
   await look([...new Set([...matured, ...recent])], 'quick');
   // Reading every feature is dear: older broken days are read once a day, or when the latest have been repaired.
-  await look(before.blockedDays.slice(-RECENT_DAYS), 'full');
+  await look([...before.blockedDays.slice(-RECENT_DAYS), ...suspects], 'full');
   if (target > before.through || revised.size > 0) await look(before.blockedDays.slice(0, -RECENT_DAYS), 'full');
 
   const oldest = addDays(target, -Math.max(lag + RECENT_DAYS, REPAIR_DAYS));

@@ -19,7 +19,7 @@ export async function runDueModels(context: Context, unseen: Set<string>): Promi
   const isDue = ({ name }: Model, checks: Map<string, LastCheck>): boolean => {
     const last = checks.get(name);
     if (!last || unseen.has(name) || wallClock(last.checkedAt, config.timezone) < slot) return true;
-    return last.retryAt ? last.retryAt <= clock() : last.newReference;
+    return last.retryAt ? last.retryAt <= clock() : last.newReference || last.newGateRun;
   };
   async function look(model: Model): Promise<void> {
     if (stopping.aborted) return;

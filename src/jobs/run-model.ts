@@ -5,6 +5,7 @@ import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { type Failure, type ModelState, readState } from '../store/model-states.js';
 import { saveVerdict } from '../store/verdicts.js';
 import { type Context, safeMessage, type Turn, takeTurn } from './context.js';
+import { recordBatches } from './gated-batches.js';
 import { type Judged, judgeDays } from './judge-days.js';
 import { respond } from './respond.js';
 import { recordReferences, recordThresholds } from './track-changes.js';
@@ -50,6 +51,7 @@ async function recordJudged(turn: Turn, model: Model, state: ModelState, judged:
     { ...state, progress, referenceChoice, failure: undefined, retryAt: undefined },
     { passed, revised, rulesChanged },
   );
+  await recordBatches(turn, model, judged.gated, judged.untold);
 }
 
 async function recordFailure(turn: Turn, model: Model, state: ModelState, message: string): Promise<void> {

@@ -99,6 +99,18 @@ export function incidentDetail(say: Say, { model, findings, past, diagnosis }: I
   ]);
 }
 
+/** Earlier batches that the gate has blocked. */
+export function oldBatchMessage(say: Say, model: string, owner: string, findings: Finding[]): Content {
+  const data = { model, owner, findings, days: [...new Set(findings.map(({ since }) => since))] };
+  const threshold = findings[0]?.threshold;
+  return message(
+    say,
+    say('incident.oldBatchText', data),
+    [...section(say('incident.oldBatch', data)), ...section(threshold ? say('threshold.reasons', threshold) : '')],
+    context(say('incident.oldBatchFoot', data)),
+  );
+}
+
 function newsBlocks(say: Say, news: News): Blocks {
   const [first] = byThreshold(news.started);
   const threshold = first?.some((finding) => isUsersOwn(finding) || isBlocking(finding))

@@ -1,18 +1,29 @@
 import { gateResults } from '../checks/judge.js';
 import { volumeHistory } from '../checks/quality/row-count.js';
 import type { Result } from '../checks/result.js';
+import type { Timeline } from '../checks/timeline.js';
 import { UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
 import { type Day, dayAt } from '../profile/days.js';
+import { noteGateRun } from '../store/blocked-batches.js';
 import { loadTimeline } from './load-timeline.js';
 import type { RunOptions, Sources } from './sources.js';
 
-/** Layer 1 on one day's batch as it stands now, whether or not the day is over. It needs no labels. */
+/** One day's batch as it stands now, whether or not the day is over. It needs no labels. */
+export function readBatch(sources: Sources, model: Model, day: Day, options: RunOptions): Promise<Timeline> {
+  const only = { history: volumeHistory(model.cadence, day), segments: false };
+  return loadTimeline(sources, model, { from: day, to: day }, { ...options, recheck: 'gate', only });
+}
+
+/** Layer 1 on one day's batch. A block is left in the store for the bot to report. */
 export async function runGate(sources: Sources, model: Model, day: Day, options: RunOptions): Promise<Result[]> {
   if (day > dayAt(options.now, model.timezone)) throw new UserError(`${day} has not begun in ${model.timezone}.`);
-  const only = { history: volumeHistory(model.cadence, day), segments: false };
-  return gateResults(
-    await loadTimeline(sources, model, { from: day, to: day }, { ...options, recheck: 'gate', only }),
+  const results = gateResults(await readBatch(sources, model, day, options), day);
+  await noteGateRun(
+    sources.store,
+    model.name,
     day,
+    results.some(({ blocks }) => blocks),
   );
+  return results;
 }

@@ -47,6 +47,7 @@ export interface LastCheck {
   /** Set while the model's checks are failing. */
   retryAt: Date | null;
   newReference: boolean;
+  newGateRun: boolean;
 }
 
 export async function readStates(sql: Sql, models: string[]): Promise<Map<string, ModelState>> {
@@ -74,7 +75,8 @@ export async function lastChecks(sql: Sql, models: string[]): Promise<Map<string
   const rows = await sql.query<LastCheck>(
     `select s.model, s.checked_at as "checkedAt", s.retry_at as "retryAt",
        exists (select from reference_choices c join reference_versions v on v.id = c.reference_id
-               where v.model = s.model and c.id > s.reference_choice) as "newReference"
+               where v.model = s.model and c.id > s.reference_choice) as "newReference",
+       exists (select from blocked_batches b where b.model = s.model and b.seen < b.runs) as "newGateRun"
      from model_states s where s.model = any($1)`,
     [models],
   );
