@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { note } from '../messages/blocks.js';
+import { allFinished } from '../monitor/sources.js';
 import { appendAudit } from '../store/audit-log.js';
 import {
   backlogs,
@@ -149,7 +150,7 @@ export async function deliver(context: Context, sender: Sender): Promise<void> {
       .filter((channel) => !tried.has(channel));
     if (waiting.length === 0) return;
     for (const channel of waiting) tried.add(channel);
-    await Promise.all(
+    await allFinished(
       waiting.map((channel) =>
         context.leases.holding(`channel ${channel}`, () => deliverChannel(context, sender, channel)),
       ),

@@ -1,3 +1,4 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { PGlite, type Transaction } from '@electric-sql/pglite';
 import type { ClientBase } from 'pg';
@@ -16,10 +17,21 @@ function asClient(database: PGlite): ClientBase {
   return { query } as ClientBase;
 }
 
+/** A new database gets its name only once it is whole, so a kill cannot leave half of one. */
+async function dataIn(folder: string): Promise<string> {
+  const dataDir = path.join(folder, 'store');
+  if (existsSync(dataDir)) return dataDir;
+  const draft = `${dataDir}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  await (await PGlite.create({ dataDir: draft })).close();
+  renameSync(draft, dataDir);
+  return dataDir;
+}
+
 /** Without a folder the store lives in memory. */
 export async function openEmbeddedStore(folder?: string): Promise<Store> {
   const unlock = folder === undefined ? undefined : lockFolder(folder);
-  const database = await PGlite.create({ dataDir: folder && path.join(folder, 'store'), parsers: COLUMN_PARSERS });
+  const database = await PGlite.create({ dataDir: folder && (await dataIn(folder)), parsers: COLUMN_PARSERS });
   const store: Store = {
     ...statementsOn(database),
     transaction: (work) => database.transaction((transaction) => work(statementsOn(transaction))),

@@ -23,7 +23,8 @@ export function lockFolder(folder: string): () => void {
     if (isRunning(holder)) {
       throw new UserError(
         `Process ${holder} is using the embedded store in ${folder}, which serves one process at a time. ` +
-          'Stop it, or set DATABASE_URL to a PostgreSQL database that both can share.',
+          'Stop it, or set DATABASE_URL to a PostgreSQL database that both can share. ' +
+          `If that process is not Driftwatch, delete ${file}.`,
       );
     }
     rmSync(file, { force: true });

@@ -13,6 +13,8 @@ export async function openPostgresStore(connectionString: string): Promise<Store
     application_name: 'driftwatch',
     connectionTimeoutMillis: 10_000,
     keepAlive: true,
+    // A connection that has gone silent would hold its work for ever. This is longer than a wait for `inTurn`.
+    query_timeout: 45_000,
     types: {
       getTypeParser: (oid: number) => COLUMN_PARSERS[oid] ?? pg.types.getTypeParser(oid),
     } as pg.CustomTypesConfig,
