@@ -1,12 +1,22 @@
 import type { Command } from 'commander';
 import { UserError } from '../config/errors.js';
+import type { Bot } from '../slack/bot.js';
 import { withSession } from './session.js';
 
 // Hosts commonly kill a process ten seconds after asking it to stop.
 const EXIT_WITHIN_MS = 8000;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
-async function serve({ requireDatabase }: { requireDatabase?: boolean }): Promise<void> {
+/** The time, and what wakes the bot as it passes. `keepAwake` returns the function that stops it. */
+export interface Timekeeper {
+  clock: () => Date;
+  keepAwake(bot: Bot): () => void;
+}
+
+export async function serve(
+  { requireDatabase }: { requireDatabase?: boolean },
+  { clock, keepAwake }: Timekeeper,
+): Promise<void> {
   const { env } = process;
   if (requireDatabase && !env.DATABASE_URL) {
     throw new UserError(
@@ -16,11 +26,7 @@ async function serve({ requireDatabase }: { requireDatabase?: boolean }): Promis
   const level = env.LOG_LEVEL || 'info';
   if (!LOG_LEVELS.includes(level))
     throw new UserError(`LOG_LEVEL is "${level}". Use one of: ${LOG_LEVELS.join(', ')}.`);
-  const [{ startBot }, { createLog }, { keepAwake }] = await Promise.all([
-    import('../slack/bot.js'),
-    import('../slack/log.js'),
-    import('../slack/timer.js'),
-  ]);
+  const [{ startBot }, { createLog }] = await Promise.all([import('../slack/bot.js'), import('../slack/log.js')]);
 
   await withSession({ webhooks: true }, async ({ config, sources }) => {
     const log = createLog(config.secrets, level);
@@ -29,7 +35,7 @@ async function serve({ requireDatabase }: { requireDatabase?: boolean }): Promis
       log.fatal({ err }, 'Driftwatch has crashed');
       process.exit(1);
     });
-    const bot = await startBot({ config, sources, env, clock: () => new Date(), log });
+    const bot = await startBot({ config, sources, env, clock, log });
     log.info(
       { models: config.models.length, url: bot.url, socketMode: Boolean(env.SLACK_APP_TOKEN) },
       'Driftwatch is running',
@@ -49,5 +55,8 @@ export function registerServe(program: Command): void {
     .command('serve')
     .description('run the Slack bot')
     .option('--require-database', 'refuse to start without DATABASE_URL, for hosts that wipe their disks')
-    .action(serve);
+    .action(async (options: { requireDatabase?: boolean }) => {
+      const { keepAwake } = await import('../slack/timer.js');
+      await serve(options, { clock: () => new Date(), keepAwake });
+    });
 }

@@ -1,16 +1,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
 import { addDays } from '../../src/profile/days.js';
+import { listenOnLoopback } from '../../src/sandbox/slack/loopback.js';
 import { createLog } from '../../src/slack/log.js';
 import { hasPostgres } from '../support/database.js';
 import { day, OWNER, officeForTest, RISK, words } from '../support/office.js';
 
 const MAIN = path.resolve('dist/cli/main.js');
+const TODAY = new Date().toISOString().slice(0, 10);
+/** The real program runs on the real clock, so the data moves to make that day today. */
+const makeToday = (office, number) =>
+  office.alter(`scored_at = timestamptz '${TODAY} 12:00Z' + (d - ${number}) * interval '24 hours'`, 0);
 const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 
 /** An office without its own bot, and a folder in which to run the real program against it. */
@@ -30,10 +36,9 @@ async function site(models?) {
 }
 
 it("serves signed HTTP on the embedded store with the manifest's scopes, and stops cleanly", async () => {
-  const today = new Date().toISOString().slice(0, 10);
-  const { office, run } = await site({ churn: { reference: { from: addDays(today, -40), to: addDays(today, -13) } } });
+  const { office, run } = await site({ churn: { reference: { from: addDays(TODAY, -40), to: addDays(TODAY, -13) } } });
   const { slack } = office;
-  await office.alter(`scored_at = timestamptz '${today} 12:00Z' + (d - 40) * interval '24 hours'`, 0);
+  await makeToday(office, 40);
   await office.alter('tenure = tenure + 15', 32);
   slack.scopes.splice(
     0,
@@ -82,6 +87,41 @@ it.skipIf(!hasPostgres)('starts while Slack is down, and lets go of a stuck quer
   bot.child.kill('SIGTERM');
   expect(await bot.exit).toBe(0);
   expect(await office.store.query('select from leases')).toEqual([]);
+});
+
+it.skipIf(!hasPostgres)('gives up on a store connection that has gone silent, and carries on', async () => {
+  const { office, run } = await site({ churn: { reference: { from: addDays(TODAY, -30), to: addDays(TODAY, -3) } } });
+  await makeToday(office, 30);
+  const database = new URL(office.env.DATABASE_URL);
+  const upstream = Number(database.port);
+  const sockets = [];
+  let silent = false;
+  const relay = createServer((client) => {
+    const server = connect(upstream, '127.0.0.1');
+    for (const [from, to] of [
+      [client, server],
+      [server, client],
+    ]) {
+      from
+        .on('data', (bytes) => silent || to.write(bytes))
+        .on('error', () => {})
+        .on('close', () => to.destroy());
+      sockets.push(from);
+    }
+  });
+  database.port = String(await listenOnLoopback(relay));
+  onTestFinished(() => {
+    relay.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  // The address can shorten the wait, as the documentation says.
+  const bot = run(['serve'], { DATABASE_URL: `${database}?query_timeout=2000`, PORT: '0' });
+  await soon(() => expect(office.posts('digest')).toHaveLength(1));
+  const health = async () => (await fetch(`${/"url":"(.*?)"/.exec(bot.stderr)[1]}/health`)).json();
+  silent = true;
+  expect(await health()).toEqual({ healthy: false, store: 'unreachable' });
+  silent = false;
+  await soon(async () => expect(await health()).toMatchObject({ healthy: true }));
 });
 
 it('says what to fix when it cannot start', async () => {

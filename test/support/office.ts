@@ -49,12 +49,16 @@ export const MODEL = {
 export const words = (shown) => JSON.stringify([shown?.text, shown?.blocks]);
 export const buttons = (message) => buttonsOf(message.blocks).map(({ action_id }) => action_id);
 
-/** A webhook that answers with the queued statuses, and then with 202. */
+/** A webhook that answers with the queued statuses, and then with what `answer` gives. 0 drops the connection. */
 export async function startEndpoint() {
-  const pipeline = { calls: [], statuses: [], url: '', close: () => shutDown(server) };
+  const pipeline = { calls: [], statuses: [], answer: () => 202, url: '', close: () => shutDown(server) };
   const server = createServer(async (request, response) => {
-    pipeline.calls.push({ headers: request.headers, body: await readBody(request) });
-    response.writeHead(pipeline.statuses.shift() ?? 202).end();
+    const body = await readBody(request).catch(() => undefined);
+    if (body === undefined) return;
+    const status = pipeline.statuses.shift() ?? pipeline.answer();
+    pipeline.calls.push({ headers: request.headers, body, status });
+    if (status) response.writeHead(status).end();
+    else response.destroy();
   });
   pipeline.url = `http://127.0.0.1:${await listenOnLoopback(server)}/retrain`;
   return pipeline;
@@ -64,8 +68,15 @@ export async function startEndpoint() {
  * A warehouse of steady scores, a store, the stand-in for Slack, a pipeline and the real bot, on a simulated clock.
  * Every day has the same 400 rows, so nothing alerts until a test changes some with `alter`.
  */
-export async function openOffice({ days = 70, models = { churn: {} }, top = {}, env: extraEnv = {} } = {}) {
-  const [warehouse, database, pipeline] = await Promise.all([newDatabase(), newDatabase(), startEndpoint()]);
+export async function openOffice({
+  days = 70,
+  models = { churn: {} },
+  top = {},
+  env: extraEnv = {},
+  databases = undefined,
+} = {}) {
+  const [warehouse, database] = databases ?? (await Promise.all([newDatabase(), newDatabase()]));
+  const pipeline = await startEndpoint();
   await warehouse.run(`
     create table scores as
     select d, i, timestamptz '${day(0)} 12:00Z' + d * interval '24 hours' as scored_at, score,

@@ -1,0 +1,184 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { randomLcg } from 'd3-random';
+import { onTestFinished } from 'vitest';
+import { openPostgresStore } from '../../src/store/postgres-store.js';
+import { buttons, day, OWNER, openOffice, RISK, RISK2 } from '../support/office.js';
+import { startPostgres } from '../support/postgres-server.js';
+import { scratchFolder } from '../support/stage.js';
+import { startFleet } from './fleet.js';
+import { MODELS, settingsOf } from './plan.js';
+
+const SLACK_FAULTS = {
+  'Slack 429': { kind: 'rate-limit', retryAfter: 90 },
+  'Slack 5xx, not stored': { kind: 'http', status: 503 },
+  'Slack 5xx, stored': { kind: 'http', status: 500, stored: true },
+  'Slack reply dropped, stored': { kind: 'drop', stored: true },
+  'Slack call dropped, not stored': { kind: 'drop' },
+};
+const WEBHOOK_FAULTS = [503, 0, 400, 429, 500];
+const DISASTERS = [
+  'kill in a Slack call',
+  'store restart',
+  'kill at random',
+  'warehouse restart',
+  'kill in a webhook call',
+];
+const PASSWORD = 'database-password';
+
+async function ownServer() {
+  const server = await startPostgres();
+  onTestFinished(server.remove);
+  return { ...server, url: `${server.url.replace('@', `:${PASSWORD}@`)}/postgres` };
+}
+
+/**
+ * An office served by two real processes, in which everything fails now and then. The seed fixes the dice; what each
+ * throw hits also depends on how the processes are scheduled.
+ */
+export async function openStorm(seed, days) {
+  const servers = { store: await ownServer(), warehouse: await ownServer() };
+  const tables = await openPostgresStore(servers.warehouse.url);
+  const office = await openOffice({
+    days,
+    databases: [{ url: servers.warehouse.url, run: tables.query }, servers.store],
+    top: { digest: '0 9 * * *' },
+    env: { WEBHOOK_SECRET: 'webhook-signing-secret' },
+  });
+  await Promise.all([office.bot.stop(), tables.close()]);
+  const { slack, pipeline, store } = office;
+  const cwd = scratchFolder();
+  const webhook = `${pipeline.url}?token=pipeline-token`;
+  const models = Object.fromEntries(MODELS.map((model) => [model.name, settingsOf(model, webhook)]));
+  writeFileSync(path.join(cwd, 'driftwatch.yaml'), office.configText(models));
+  const fleet = startFleet(cwd, office.env, office.now);
+  onTestFinished(async () => {
+    await fleet.close();
+    await office.close();
+  });
+
+  const random = randomLcg(seed);
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const counts = {};
+  const count = (name, amount = 1) => {
+    counts[name] = (counts[name] ?? 0) + amount;
+  };
+  const kill = (name, victims = pick([[0], [1], [0, 1]])) =>
+    count(
+      name,
+      fleet.kill((index) => victims.includes(index)),
+    );
+  const armed = new Set();
+  const spring = (name) => armed.delete(name) && kill(name, [0, 1]);
+
+  slack.faults.hook = (method) => {
+    if (method === 'chat.postMessage' && random() < 0.5) spring('kill in a Slack call');
+    if (method === 'apps.connections.open' || random() > (/^(chat|conv)/.test(method) ? 0.35 : 0.1)) return undefined;
+    const name = pick(Object.keys(SLACK_FAULTS));
+    count(name);
+    return SLACK_FAULTS[name];
+  };
+  pipeline.answer = () => {
+    spring('kill in a webhook call');
+    if (pipeline.calls.length > 0 && random() < 0.4) return 202;
+    count('webhook failure');
+    return pick(WEBHOOK_FAULTS);
+  };
+
+  /** An action that reaches no process is lost, as in Slack, and the person tries again later. */
+  const attempt = (action) => action.catch(() => {});
+  async function twice(name, action) {
+    await attempt(action());
+    if (random() < 0.3) return;
+    count(name);
+    await attempt(name === 'repeated click' ? action() : slack.repeatEnvelope());
+  }
+
+  const submitted = [];
+  const decisions = new Map();
+  async function decide(card) {
+    const key = card.metadata.event_payload.key;
+    if (!decisions.has(key)) decisions.set(key, decisions.size % 3 === 1 ? 'reject' : 'approve');
+    const decision = decisions.get(key);
+    const asShown = structuredClone(card);
+    for (const user of [OWNER, RISK, RISK2]) await twice('repeated click', () => slack.click(user, asShown, decision));
+    await sleep(100);
+    for (const user of [OWNER, RISK, RISK2].filter(office.form)) {
+      const reason = `Reason ${submitted.length}.`;
+      submitted.push({ user, reason, decision: office.form(user).callback_id, key });
+      await twice('repeated envelope', () => slack.submit(user, { reason }));
+    }
+  }
+
+  const offering = (button) => slack.workspace.messages.filter((message) => buttons(message).includes(button));
+  async function people() {
+    for (const user of [OWNER, RISK, RISK2]) slack.workspace.closeModal(user);
+    for (const [user, button] of [
+      [OWNER, 'acknowledge'],
+      [RISK, 'retry'],
+    ]) {
+      for (const message of structuredClone(offering(button)))
+        await twice('repeated click', () => slack.click(user, message, button));
+    }
+    const [card] = offering('approve');
+    if (card) await decide(card);
+  }
+
+  /** Returns what puts things right again. */
+  async function strike(disaster, withinMs) {
+    if (disaster.startsWith('kill in')) return void armed.add(disaster);
+    await sleep(random() * withinMs);
+    if (disaster === 'kill at random') return kill(disaster);
+    const server = servers[disaster.split(' ')[0]];
+    count(disaster);
+    server.halt();
+    return server.start;
+  }
+
+  let [busyMs, struck] = [500, 0];
+  /** One wake-up of both bots, while people act. Then a minute passes. */
+  async function round(disaster?) {
+    await fleet.muster(disaster ? 2 : 1);
+    const began = performance.now();
+    const [, , repair] = await Promise.all([fleet.wake(), people(), disaster && strike(disaster, busyMs)]);
+    await fleet.idle();
+    const tookMs = performance.now() - began;
+    repair?.();
+    await office.pass(1);
+    // Leases run on the database's clock, which must move on too.
+    await store.query("update leases set expires_at = expires_at - interval '1 minute'");
+    return tookMs;
+  }
+
+  async function isSettled(judged) {
+    const [{ settled }] = await store.query(
+      `select not exists (select from outbox where pending) and not exists (select from reviews where call_at is not null)
+         and (select count(*) from model_states where state->'progress'->>'through' = $1 and retry_at is null) = $2
+         and (select count(*) from digests where slot > $3) = 2 as settled`,
+      [day(judged), MODELS.length, day(judged + 1)],
+    );
+    return settled && offering('approve').length + offering('retry').length === 0;
+  }
+
+  return {
+    office,
+    counts,
+    submitted,
+    log: fleet.log,
+    secrets: [PASSWORD, 'pipeline-token', office.env.WEBHOOK_SECRET, slack.botToken, slack.appToken],
+    /** Lives through the morning after a day. Returns false if that was cut short with work still owed. */
+    async live(judged, { disasterChance, mayCutShort }) {
+      office.setDay(judged + 1);
+      const disaster = random() < disasterChance ? DISASTERS[struck++ % DISASTERS.length] : undefined;
+      const tookMs = await round(disaster);
+      if (!disaster) busyMs = tookMs;
+      if (mayCutShort && !disaster?.endsWith('restart') && random() < 0.15) return false;
+      for (let minutes = 0; !(await isSettled(judged)); minutes++) {
+        if (minutes > 300) throw new Error(`Work is still owed after five hours:\n${fleet.log().slice(-3000)}`);
+        await round();
+      }
+      return true;
+    },
+  };
+}
