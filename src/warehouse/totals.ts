@@ -28,8 +28,9 @@ export async function readTotals(
   const task = taskSql(model, dialect);
   const outputs = model.predictions.outputs.map((_, index) => `c${index}`);
   const columns = selection.columns.filter((index) => !source.lost.has(roles[index]?.name as string));
+  // DuckDB slows down with every `filter` clause in a query, and not with `case`.
   const sum = (value: string, condition?: string): string =>
-    `cast(sum(${value})${condition ? ` filter (where ${condition})` : ''} as ${dialect.double})`;
+    `cast(sum(${condition ? `case when ${condition} then ${value} end` : value}) as ${dialect.double})`;
 
   const sums = columns.map((index) =>
     roles[index]?.numeric

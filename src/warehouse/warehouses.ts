@@ -36,7 +36,7 @@ function adviceOn(error: unknown): string {
 /** Caps how many statements run at once, and names the warehouse in their failures. */
 function supervised(engine: Engine, source: Source, onSql?: (sql: string) => void): Engine {
   const [name, connections] =
-    source.kind === 'file' ? ['the files', 1] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
+    source.kind === 'file' ? ['the files', 2] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
   const limit = pLimit(connections);
   const supervise =
     <T>(run: (sql: string) => Promise<T>) =>

@@ -19,8 +19,8 @@ export interface LogFile {
   changedMs: number;
 }
 
-// NA is not here, since it is also a region and a country.
-const BLANKS = String.raw`('', 'NULL', 'null', '\N', 'NaN', 'nan', 'NaT', '#N/A')`;
+// NA is not here, since it is also a region and a country. As an "in" list, this would cost DuckDB a join for each column.
+const BLANK = String.raw`'(|NULL|null|\\N|NaN|nan|NaT|#N/A)'`;
 const LONGEST_LINE = 2_000_000;
 
 /** Fills the table `cells` from every file, matching columns by name. */
@@ -36,7 +36,7 @@ async function gather(run: Run, files: LogFile[], uses: Map<string, ColumnUse>):
       if (key === '' || keys.indexOf(key) < at) return [];
       const column = columns.get(key) ?? { name: names[at] as string, sql: `v${columns.size}` };
       columns.set(key, column);
-      return `if(trim(${values[at]}) in ${BLANKS}, null, trim(${values[at]})) as ${column.sql}`;
+      return `if(regexp_full_match(trim(${values[at]}), ${BLANK}), null, trim(${values[at]})) as ${column.sql}`;
     });
     if (selected.length > 0)
       tables.push({ file, keys, sql: `select ${quote(file.name)} as file, place, ${selected} from ${rows}` });
