@@ -47,7 +47,7 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
   }
   const references = (settings) =>
     withModel(settings, (warehouses, model) =>
-      buildReferences({ warehouses }, model, model.reference, {
+      buildReferences(warehouses, model, model.reference, {
         now: new Date('2027-01-01'),
         matureThrough: model.labels && SPAN.to,
       }),
