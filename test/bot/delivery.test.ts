@@ -24,14 +24,10 @@ async function aboutToAlert(options?) {
   return office;
 }
 
-it.each([
-  [{ kind: 'drop', stored: true }],
-  [{ kind: 'drop' }],
-  [{ kind: 'http', status: 503, stored: true }],
-  [{ kind: 'error', error: 'internal_error' }],
-])('posts each message once and in order after %j', async (fault) => {
+it('posts each message once and in order when answers are lost, whether or not Slack stored the post', async () => {
   const office = await aboutToAlert();
-  office.slack.faults.queue('chat.postMessage', fault, fault, fault);
+  const failures = [{ kind: 'drop' }, { kind: 'http', status: 503 }, { kind: 'error', error: 'internal_error' }];
+  office.slack.faults.queue('chat.postMessage', ...failures.flatMap((fault) => [fault, { ...fault, stored: true }]));
   for (let minute = 0; minute < 4; minute++) await office.pass(1);
   expect(kinds(office)).toEqual(FIRST_START);
   expect(office.slack.workspace.messages).toHaveLength(5);

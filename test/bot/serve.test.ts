@@ -136,8 +136,7 @@ it('says what to fix when it cannot start', async () => {
     [['serve'], { SLACK_APP_TOKEN: 'xapp-wrong' }, 'Slack refuses SLACK_APP_TOKEN'],
     [['serve'], { DRIFTWATCH_TEMPLATES: 'wording' }, 'digest.hbs is broken'],
   ];
-  for (const [args, env, problem] of cases) {
-    const program = run(args, env);
+  for (const [program, problem] of cases.map(([args, env, said]) => [run(args, env), said])) {
     expect([await program.exit, program.stderr]).toEqual([2, expect.stringContaining(problem)]);
   }
 });
