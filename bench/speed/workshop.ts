@@ -18,7 +18,7 @@ process.on('exit', () => {
   server.remove();
   fs.rmSync(scratch, { recursive: true, force: true });
 });
-process.on('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
 export async function timed(work) {
   const start = performance.now();

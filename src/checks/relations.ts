@@ -8,7 +8,7 @@ import { memo } from '../stats/memo.js';
 import { normalScores } from '../stats/normal-scores.js';
 import type { Baseline } from './timeline.js';
 
-const FITTED_ROWS = 20_000;
+const FITTED_ROWS = 12_000;
 
 /** How the score follows each sampled feature in the reference, from days spread over all of it. */
 export const referenceEffects = memo(({ layout, days }: Baseline, output: number) => {

@@ -4,7 +4,7 @@ import type { Sample } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
 import { coarseGroups, groupsOf } from './sample-groups.js';
 
-const PASSES = 5;
+const PASSES = 4;
 const SHRINKAGE_ROWS = 5;
 
 export function joinSamples(layout: Layout, samples: readonly (Sample | undefined)[]): Sample {
@@ -23,7 +23,7 @@ export function scoreEffects(layout: Layout, sample: Sample, output: number): { 
   const scores = (sample.bins[output] as number[]).map((bin) => middles[bin] ?? Number.NaN);
   const known = scores.filter(Number.isFinite);
   const mean = total(known) / known.length;
-  const residuals = scores.map((score) => (Number.isNaN(score) ? 0 : score - mean));
+  const residuals = new Float64Array(scores).map((score) => (Number.isNaN(score) ? 0 : score - mean));
   const features = layout.sampled.slice(layout.outputs).map((column, index) => ({
     column,
     groups: groupsOf(layout, sample, layout.outputs + index),
@@ -31,15 +31,17 @@ export function scoreEffects(layout: Layout, sample: Sample, output: number): { 
   }));
   for (let pass = 0; pass < PASSES; pass++) {
     for (const { groups, effects } of features) {
-      const [rows, sums] = [zeros(effects.length), zeros(effects.length)];
-      residuals.forEach((residual, row) => {
-        addAt(rows, at(groups, row), 1);
-        addAt(sums, at(groups, row), residual);
-      });
+      const [rows, sums] = [new Float64Array(effects.length), new Float64Array(effects.length)];
+      for (let row = 0; row < residuals.length; row++) {
+        const group = groups[row] as number;
+        rows[group] = (rows[group] as number) + 1;
+        sums[group] = (sums[group] as number) + (residuals[row] as number);
+      }
       const steps = sums.map(
         (sum, group) => (sum - SHRINKAGE_ROWS * at(effects, group)) / (at(rows, group) + SHRINKAGE_ROWS),
       );
-      for (let row = 0; row < residuals.length; row++) addAt(residuals, row, -at(steps, at(groups, row)));
+      for (let row = 0; row < residuals.length; row++)
+        residuals[row] = (residuals[row] as number) - (steps[groups[row] as number] as number);
       for (const [group, step] of steps.entries()) addAt(effects, group, step);
     }
   }

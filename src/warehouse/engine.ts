@@ -72,7 +72,7 @@ export interface Dialect {
   bucket(value: string, edges: number[]): string;
   /**
    * Queries over a relation that give the columns `cell, col, payload`. The payload lists bucket,rows pairs for
-   * one value of `cell` and one column. Null values are left out, or counted in bucket 0.
+   * one value of `cell` and one column. Null values are counted in the first or the last bucket.
    */
   histograms(relation: string, countings: Counting[]): string[];
 }

@@ -39,10 +39,10 @@ export function labelJoin(source: Inspected): LabelJoin {
   const names = Object.keys(needs);
   const matches = pairs.map(([, label], index) => `${label} = s.k${index}`);
   const label = task.read(value);
-  // Grouping makes repeated labels count once.
+  // Grouping makes repeated labels count once. Without "distinct", PostgreSQL hashes the whole table of labels.
   const found = `select ${names.map((name) => `s.${name}`)},
       ${isEvent ? '1' : `case when min(${label}) < max(${label}) then ${task.invalid} else min(${label}) end`} as y
-    from scored s join ${relation} on ${[...matches, ...(isEvent ? [happened('s.predicted_at')] : [])].join(' and ')}
+    from (select distinct ${names} from scored) s join ${relation} on ${[...matches, ...(isEvent ? [happened('s.predicted_at')] : [])].join(' and ')}
     group by ${names.map((name) => `s.${name}`)}`;
   const select = `select scored.*, ${isEvent ? 'coalesce(found.y, 0)' : 'found.y'} as y
     from scored left join (${found}) found on ${names.map((name) => `found.${name} = scored.${name}`).join(' and ')}`;

@@ -3,7 +3,6 @@ import { cellKey, columnAt, type DayProfile, NEGATIVE, POSITIVE, UNLABELLED } fr
 import { addAt } from '../stats/arrays.js';
 import { binning, edgesAt } from './count-sql.js';
 import type { Counting } from './engine.js';
-import { isFiniteSql, literal } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { eachBin } from './payloads.js';
 import { type TaskSql, taskSql } from './task-sql.js';
@@ -14,7 +13,7 @@ export class ScoreCounts {
   private readonly predicted: number;
   private readonly actual: number;
 
-  constructor(private readonly source: Inspected) {
+  constructor(source: Inspected) {
     this.task = taskSql(source.model, source.engine.dialect);
     this.predicted = this.task.classes + 1;
     this.actual = this.task.classes + 2;
@@ -22,15 +21,10 @@ export class ScoreCounts {
 
   counting(layout: Layout, labels: boolean): Counting {
     const { classes } = this.task;
-    const { dialect } = this.source.engine;
+
     const actual = labels && classes > 0 ? `coalesce(y, ${classes + 1})` : classes + 1;
     const columns = Array.from({ length: layout.outputs }, (_, index) => binning(index, edgesAt(layout, index)));
-    // With its missing values in the top bucket, the first output also counts the rows.
-    const everyRow = `case when ${isFiniteSql(dialect, 'c0')} then c0 else ${literal(dialect, 1e300)} end`;
-    return {
-      cell: `(cell * ${this.predicted} + h) * ${this.actual} + ${actual}`,
-      columns: columns.map((column) => (column.index === 0 ? { ...column, value: everyRow } : column)),
-    };
+    return { cell: `(cell * ${this.predicted} + h) * ${this.actual} + ${actual}`, columns };
   }
 
   add(profiles: DayProfile[], key: number, output: number, payload: unknown): void {
@@ -46,6 +40,7 @@ export class ScoreCounts {
       withScore += count;
       if (this.task.classes > 0) profile.cells[output]?.push(cellKey(bin, predicted === scored, label), count);
     });
+    // Missing scores are listed too, so the first output also counts the rows.
     if (output > 0) return;
     profile.rows += rows;
     if (!outcomes || this.task.classes === 0 || actual > this.task.classes) return;

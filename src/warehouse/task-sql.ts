@@ -38,7 +38,7 @@ function classification(dialect: Dialect, classes: number, scored: number[]): Om
   const errors = scored.map((actual, output) => [
     `brier${output}`,
     [
-      power(size(dialect, `c${output} - ${oneIf(`y = ${actual}`)}`), 2),
+      power(size(dialect, `c${output} - ${scored.length > 1 ? oneIf(`y = ${actual}`) : 'y'}`), 2),
       `y < ${classes} and ${isFiniteSql(dialect, `c${output}`)}`,
     ],
   ]);
@@ -65,9 +65,10 @@ function binary(model: Model, dialect: Dialect): TaskSql {
         return `case when ${text} = ${dialect.quote(positive)} then 1 when ${text} is not null then 0 end`;
       }
       if (field.kind === 'boolean') return oneIf(field.sql);
-      const isZeroOrOne = `${field.sql} ${field.kind === 'integer' ? 'between 0 and 1' : 'in (0, 1)'}`;
+      if (field.kind === 'integer')
+        return `case when ${field.sql} between 0 and 1 then ${field.sql} when ${text} is not null then 2 end`;
       if (isNumber)
-        return `case when ${isZeroOrOne} then ${oneIf(`${field.sql} = 1`)} when ${text} is not null then 2 end`;
+        return `case when ${field.sql} in (0, 1) then ${oneIf(`${field.sql} = 1`)} when ${text} is not null then 2 end`;
       return `case when ${words('1 1.0 true t yes y')} then 1 when ${words('0 0.0 false f no n')} then 0 when ${text} is not null then 2 end`;
     },
     decide: ([score]) => `coalesce(${oneIf(`${score} >= ${literal(dialect, model.predictions.cutoff)}`)}, 0)`,

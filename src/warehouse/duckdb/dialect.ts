@@ -16,7 +16,7 @@ function histogram(relation: string, { cell, columns }: Counting): string {
   // DuckDB's bins are closed on the right, and it adds a last one for whatever lies past the edges.
   const counts = columns.map(({ value, edges }) => {
     const ends = doubles(edges.map(nextDown));
-    return `map_values(histogram(if(isnan(${value}), 1e300, ${value}), ${ends}))`;
+    return `map_values(histogram(if(not isnan(${value}), ${value}, 1e300), ${ends}))`;
   });
   return `select cell, col, string_agg(bucket || ',' || n, ',') as payload
     from (select cell, col, unnest(range(len(counts))) as bucket, unnest(counts) as n

@@ -9,12 +9,12 @@ const bucket = (value: string, edges: number[]): string =>
   `if(is_nan(${value}), ${edges.length}, width_bucket(${value}, cast(json '[${edges}]' as array(double))))`;
 
 function histogram(relation: string, cell: string, columns: Binning[]): string {
-  const buckets = columns.map(({ value, edges }) => bucket(value, edges));
+  const buckets = columns.map(({ value, edges }) => `coalesce(${bucket(value, edges)}, 0)`);
   return `select cell, col, array_join(array_agg(format('%d,%d', bucket, n)), ',') as payload
     from (select cell, col, bucket, count(*) as n
       from (select ${cell} as cell, array[${buckets.join(', ')}] as buckets from ${relation}) binned
       cross join unnest(array[${columns.map(({ index }) => index)}], buckets) pairs (col, bucket)
-      where bucket is not null group by 1, 2, 3) counted
+      group by 1, 2, 3) counted
     group by 1, 2`;
 }
 
