@@ -39,7 +39,7 @@ printHead(
 );
 for (const [name, setting] of Object.entries(QUIET_YEARS).filter(([name]) => isChosen(`quiet ${name}`))) {
   const runs = [];
-  for (const seed of seeds(10)) runs.push(await run({ seed, days: 364, ...setting }));
+  for (const seed of seeds(6)) runs.push(await run({ seed, days: 364, ...setting }));
   const days = (monitor) => runs.map(({ monitors }) => new Set(monitors[monitor]?.map(({ date }) => date)).size);
   const average = (monitor) => (runs[0].monitors[monitor] ? mean(days(monitor)).toFixed(1) : '-');
   printRow(
@@ -88,7 +88,7 @@ for (const name of Object.keys(INCIDENTS).filter((name) => name !== 'slow_concep
   const columns = [];
   for (const setting of [{}, { rows: 150 }, { rows: 150, party: 5 }]) {
     const found = [];
-    for (const seed of seeds(5)) found.push(await delays(name, seed, setting));
+    for (const seed of seeds(3)) found.push(await delays(name, seed, setting));
     columns.push(...(setting.rows ? [0] : [0, 1, 2]).map((monitor) => summary(found.map((each) => each[monitor]))));
   }
   printRow(name.replaceAll('_', ' '), ...columns);

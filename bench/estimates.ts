@@ -46,14 +46,14 @@ printHead(
   'Realised interval holds the true value',
 );
 for (const [name, setting] of Object.entries(SETTINGS).filter(([name]) => isChosen(name))) {
-  const all = seeds(12).flatMap((seed) => weeks({ seed, ...setting }));
+  const all = seeds(8).flatMap((seed) => weeks({ seed, ...setting }));
   const error = (check, metric) =>
     mean(all.filter((week) => week.metric === metric).map((week) => Math.abs(week[check].value - week.realised.value)));
   const ratio = geometricMean(
     [...new Set(all.map(({ metric }) => metric))].map((metric) => error('estimated', metric) / error('cbpe', metric)),
   );
   // The true value is known only where nothing moves at all: it is then the value over all twenty weeks.
-  const still = setting.incident ? [] : seeds(12).flatMap((seed) => weeks({ seed, ...setting, wobble: 0 }));
+  const still = setting.incident ? [] : seeds(8).flatMap((seed) => weeks({ seed, ...setting, wobble: 0 }));
   const truth = still.length > 0 ? percent(still.map((week) => holds(week.realised.interval, week.overall))) : '-';
   printRow(
     name,

@@ -54,7 +54,8 @@ async function printBacktest(model: Model, { span, results, alerts, blocked }: B
     `${model.name}, ${spanText(span)}: ${counted(alerts.length, 'alert')}, ${counted(blocked.length, 'blocked day')}.`,
     '',
   );
-  const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, results));
+  const shown = results.filter(({ check }) => ['mean_score', 'psi', 'estimated', 'realised', 'gap'].includes(check));
+  const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, shown));
   if (windows.length === 0) print(`The span holds no whole ${model.window}.`);
   else
     await printTable(

@@ -22,7 +22,8 @@ const ON_SHELF = 'reference_id = $1 and model_version = $2 and frozen = $3 and d
 const key = ({ referenceId, version, frozen }: Shelf): unknown[] => [referenceId, version, frozen];
 
 const pack = (value: unknown): Promise<Buffer> => promisify(deflateRaw)(JSON.stringify(value), { level: 3 });
-const unpack = (bytes: Uint8Array): object => JSON.parse(inflateRawSync(bytes).toString());
+const unpack = (bytes: Uint8Array): Partial<DayProfile> =>
+  JSON.parse(inflateRawSync(bytes, { chunkSize: 65_536 }).toString());
 
 export async function saveProfiles(
   sql: Sql,
@@ -32,8 +33,8 @@ export async function saveProfiles(
   if (days.length === 0) return;
   const values: unknown[][] = [];
   for (const { day, stamp, profile } of days) {
-    const { sample, segments, ...counts } = profile;
-    values.push([day, stamp.rows, stamp.labels, await pack(counts), await pack({ sample, segments })]);
+    const { cells, sample, segments, ...counts } = profile;
+    values.push([day, stamp.rows, stamp.labels, await pack(counts), await pack({ cells, sample, segments })]);
   }
   const rows = values.map(
     (row, index) => `($1, $2, $3, ${row.map((_, field) => `$${4 + index * row.length + field}`)})`,
@@ -54,7 +55,7 @@ export async function profileStamps(sql: Sql, shelf: Shelf, span: Span): Promise
   return new Map(rows.map(({ day, ...stamp }) => [day, stamp]));
 }
 
-/** In order of day. Samples and segments are most of the bytes, and come only with `details`. */
+/** In order of day. Cells, samples and segments are most of the bytes, and come only with `details`. */
 export async function loadProfiles(
   sql: Sql,
   shelf: Shelf,
@@ -67,7 +68,7 @@ export async function loadProfiles(
   );
   const profiles = new Map<Day, DayProfile>();
   for (const row of rows) {
-    profiles.set(row.day, { ...unpack(row.counts), ...(row.details && unpack(row.details)) } as DayProfile);
+    profiles.set(row.day, { cells: [], ...unpack(row.counts), ...(row.details && unpack(row.details)) } as DayProfile);
     if (profiles.size % 16 === 0) await letOthersRun();
   }
   return profiles;
