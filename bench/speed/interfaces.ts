@@ -122,10 +122,7 @@ async function manyModels(models) {
   const bot = await openBot(site, weekOf(2).from);
   printRow(`First start with ${models} models`, ms(await bot.wakeAfter(0)));
   printRow(`A wake-up with nothing new, ${models} models`, ms(await bot.wakeAfter(1)));
-  printRow(
-    `The digest of ${models} models, built and delivered`,
-    ms((await bot.wakeAfter(1)) - (await bot.wakeAfter(1))),
-  );
+  printRow(`The digest of ${models} models, built and delivered`, ms(await bot.wakeAfter(1)));
   await bot.close();
   await site.close();
 }

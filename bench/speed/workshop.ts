@@ -101,6 +101,8 @@ export async function openSite(shape) {
   );
   const configText = JSON.stringify({
     channel: 'C0BENCH',
+    // Nothing else is then due at 09:00, when the digest is.
+    schedule: '0 7,8 * * *',
     warehouses: warehouse.url ? { main: warehouse.url } : {},
     models,
   });

@@ -33,6 +33,12 @@ function adviceOn(error: unknown): string {
   return advice ? ` ${advice[1]}` : '';
 }
 
+/** A failed conversion quotes the row's value, which must not reach Slack or the audit log. */
+function withoutValues(message: string): string {
+  if (!/invalid input|out of range|conver|cast|pars/i.test(message)) return message;
+  return (message.split('\n')[0] as string).replace(/(["']).*(?:\1|$)/, '"…"').replace(/(cast to \w+): .*/i, '$1');
+}
+
 /** Caps how many statements run at once, and names the warehouse in their failures. */
 function supervised(engine: Engine, source: Source, onSql?: (sql: string) => void): Engine {
   const [name, connections] =
