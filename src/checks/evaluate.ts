@@ -92,7 +92,7 @@ export function batchResults(timeline: Timeline, track: Track, day: Day): Result
   return results;
 }
 
-export function isBatchBlocked(timeline: Timeline, track: Track, day: Day): boolean {
+function isBatchBlocked(timeline: Timeline, track: Track, day: Day): boolean {
   if (!track.days.has(day)) return false;
   if (!blockedDays(track).has(day)) batchResults(timeline, track, day);
   return blockedDays(track).get(day) as boolean;

@@ -3,7 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 /** A problem that the user can fix. Its message names the cause and the fix, and is shown without a stack. */
 export class UserError extends Error {}
 
-export function nearestName(typed: string, names: readonly string[]): string | undefined {
+function nearestName(typed: string, names: readonly string[]): string | undefined {
   if (names.length === 0) return undefined;
   const lowered = names.map((name) => name.toLowerCase());
   const text = typed.slice(0, 200).toLowerCase();

@@ -13,7 +13,7 @@ const UNDEFINED: Record<string, string> = {
 };
 const ONE_CLASS = 'The labels hold one class only.';
 
-export const confusionAt = (outcomes: Outcomes, actual: number, predicted: number): number =>
+const confusionAt = (outcomes: Outcomes, actual: number, predicted: number): number =>
   outcomes[`predicted ${predicted} actual ${actual}`] ?? 0;
 
 /**

@@ -15,7 +15,7 @@ export interface ScoreTable {
 
 export const binScores = memo((bins: NumericBins): number[] => binMiddles(bins).map((middle) => clamp(middle, 0, 1)));
 
-export const holdsOneScore = ({ edges }: NumericBins, bin: number): boolean =>
+const holdsOneScore = ({ edges }: NumericBins, bin: number): boolean =>
   bin > 0 && edges[bin] === nextUp(at(edges, bin - 1));
 
 export const tiedBins = memo((bins: NumericBins): boolean[] =>

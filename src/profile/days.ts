@@ -63,12 +63,6 @@ export function windowOf(day: Day, unit: WindowUnit): Span {
   return { from, to: addDays(`${addDays(from, 31).slice(0, 8)}01`, -1) };
 }
 
-/** The latest whole window that ends on or before `day`. */
-export function lastWindow(day: Day, unit: WindowUnit): Span {
-  const current = windowOf(day, unit);
-  return current.to === day ? current : windowOf(addDays(current.from, -1), unit);
-}
-
 export function wholeWindows(span: Span, unit: WindowUnit): Span[] {
   const windows: Span[] = [];
   for (let next = windowOf(span.from, unit); next.to <= span.to; next = windowOf(addDays(next.to, 1), unit)) {

@@ -95,7 +95,7 @@ async function probe(engine: Engine, relation: string, expressions: string[]): P
   }
 }
 
-export function timeField(engine: Engine, described: Described, name: string, zones: Zones): Field {
+function timeField(engine: Engine, described: Described, name: string, zones: Zones): Field {
   const field = asTime(engine.dialect, described.require(name), zones);
   if (['date', 'timestamp', 'timestamptz'].includes(field.kind)) return field;
   throw new UserError(

@@ -29,7 +29,7 @@ const ADVICE: [RegExp, string][] = [
 ];
 
 function adviceOn(error: unknown): string {
-  const advice = ADVICE.find(([pattern]) => pattern.test(messageOf(error)));
+  const advice = ADVICE.find(([pattern]) => pattern.test(withoutValues(messageOf(error))));
   return advice ? ` ${advice[1]}` : '';
 }
 
@@ -53,7 +53,9 @@ function supervised(engine: Engine, source: Source, onSql?: (sql: string) => voi
           return await run(sql);
         } catch (error) {
           if (error instanceof UserError) throw error;
-          throw new UserError(`Could not read ${name}: ${messageOf(error).replace(/\.$/, '')}.${adviceOn(error)}`);
+          throw new UserError(
+            `Could not read ${name}: ${withoutValues(messageOf(error)).replace(/\.$/, '')}.${adviceOn(error)}`,
+          );
         }
       });
   return { ...engine, describe: supervise(engine.describe), query: supervise(engine.query) };
