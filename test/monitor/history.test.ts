@@ -125,7 +125,7 @@ describe('rows stay in the warehouse', () => {
 
 test("a failed conversion does not quote the row's value", async () => {
   const site = await newSite({ model: { features: { tier: { type: 'numeric', sql: 'plan::int' } } } });
-  await expect(site.backtest()).rejects.toThrow(/invalid input syntax for type integer: "…"$/);
+  await expect(site.backtest()).rejects.toThrow(/invalid input syntax for type integer: "…"\.$/);
 });
 
 describe('references', () => {
