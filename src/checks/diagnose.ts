@@ -1,6 +1,7 @@
 import { CHECKS } from '../config/catalog.js';
 import { addDays, type Day, eachDay, later } from '../profile/days.js';
 import { total } from '../stats/arrays.js';
+import type { View } from './check.js';
 import { outputOf } from './columns.js';
 import { viewOf } from './evaluate.js';
 import { driversOf, segmentOf } from './explain.js';
@@ -8,7 +9,7 @@ import { featureDrift, worstFirst } from './feature-drift.js';
 import type { Diagnosis, Failure } from './findings.js';
 import { onsetOf } from './onset.js';
 import { flaggedRows } from './predictions/flagged-share.js';
-import type { Result } from './result.js';
+import type { Result, Verdict } from './result.js';
 import { segmentTracks, type Timeline, type Track } from './timeline.js';
 
 const MOST_MOVED = 3;
@@ -25,6 +26,8 @@ const FAILURES: [Failure, (result: Result) => boolean][] = [
   ['concept_drift', ({ check }) => check === 'realised'],
   ['prediction_drift', () => true],
 ];
+
+const bySeverity = (a: Result, b: Result): number => (b.severity ?? 0) - (a.severity ?? 0);
 
 function trackOf({ tracks }: Timeline, { version, segment }: Result): Track {
   const track = tracks.find((candidate) => candidate.version === version) ?? (tracks.at(-1) as Track);
@@ -45,11 +48,27 @@ function spendSince({ model, tracks }: Timeline, from: Day, to: Day): Diagnosis[
   return { flagged, amount: flagged * model.costPerFlagged.amount, currency: model.costPerFlagged.currency };
 }
 
-/** What kind of failure some breaches look like, since when, and what moved. `breaches` must not be empty. */
-export function diagnose(timeline: Timeline, breaches: Result[], day: Day): Diagnosis {
+/** What breached past data quality on a blocked batch itself. The flagged share leads, since people act on it. */
+export function movedOnBatch({ day, blocked, results }: Verdict): Result[] {
+  const place = ({ check }: Result): number => (check === 'flagged_share' ? 0 : CHECKS[check].layer);
+  return results
+    .filter(({ check, status, from }) => blocked && status === 'breach' && from === day && CHECKS[check].layer > 1)
+    .sort((a, b) => place(a) - place(b) || bySeverity(a, b));
+}
+
+/**
+ * What kind of failure some breaches look like, since when, and what moved. `breaches` must not be empty. Nothing was
+ * spent on a batch that the gate `held`.
+ */
+export function diagnose(
+  timeline: Timeline,
+  breaches: Result[],
+  day: Day,
+  { held }: { held?: boolean } = {},
+): Diagnosis {
   const { model } = timeline;
   const [failure, explains] = FAILURES.find(([, test]) => breaches.some(test)) as (typeof FAILURES)[number];
-  const because = breaches.filter(explains).sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0))[0] as Result;
+  const because = breaches.filter(explains).sort(bySeverity)[0] as Result;
   const track = trackOf(timeline, because);
   // A breach can outlive its column or metric when the configuration changes.
   const isKnown =
@@ -63,8 +82,13 @@ export function diagnose(timeline: Timeline, breaches: Result[], day: Day): Diag
   const named = breaches.flatMap(({ check, subject }) =>
     CHECKS[check].layer <= 3 && model.features.some(({ name }) => name === subject) ? (subject as string) : [],
   );
+  // Labels are weeks old. An input that is breaching now is measured on the days of its own breach, not on theirs.
+  const viewFor = (feature: string): View => {
+    const [own] = breaches.filter(({ check, subject }) => check === 'psi' && subject === feature).sort(bySeverity);
+    return own && failure === 'concept_drift' ? viewOf(timeline, trackOf(timeline, own), own) : view;
+  };
   const moved = [...new Set([...named, ...track.top])]
-    .map((feature) => featureDrift(view, feature))
+    .map((feature) => featureDrift(viewFor(feature), feature))
     .filter(
       ({ feature, psi, moves }) =>
         moves.length > 0 && (named.includes(feature) || ((psi.value ?? 0) > 0.1 && (psi.severity ?? 0) >= 0.5)),
@@ -77,11 +101,16 @@ export function diagnose(timeline: Timeline, breaches: Result[], day: Day): Diag
     failure,
     because,
     began,
-    moved: moved.map(({ feature, psi, moves }) => ({ feature, psi: psi.value as number, moves })),
+    moved: moved.map(({ feature, psi, moves }) => ({
+      feature,
+      psi: psi.value as number,
+      moves,
+      period: { from: psi.from, to: psi.to },
+    })),
     drivers:
       score && scoreTrack ? driversOf(viewOf(timeline, scoreTrack, score), outputOf(scoreTrack, score.subject)) : [],
     segment: isKnown ? segmentOf(view, because) : undefined,
-    spend: spendSince(timeline, began, day),
+    spend: held ? undefined : spendSince(timeline, began, day),
     labelledThrough: model.labels && addDays(day, -model.labels.delayDays),
     rankedByUs:
       model.features.length > track.top.length &&

@@ -28,7 +28,9 @@ export interface Diagnosis {
   because: Result;
   /** The likeliest first day of the change, which can be before the first alert. */
   began: Day;
-  moved: { feature: string; psi: number; moves: Move[] }[];
+  moved: { feature: string; psi: number; moves: Move[]; period?: Span }[];
+  /** What else breached on a blocked batch, and opened no signal. */
+  folded?: Result[];
   /** The inputs that best explain a moved score, with the part of the move that each accounts for. */
   drivers: { feature: string; share: number }[];
   /** The segment that holds most of the change, if one does. */

@@ -18,8 +18,11 @@ export const severityOf = ({ severity }: Result): number => Math.max(1, severity
 /** Twice as far from the reference as it was. */
 export const isMuchWorse = (severity: number, before: number): boolean => severity >= MUCH_WORSE * before;
 
+/** An open signal that is not breaching is easing: it stays open until it has been calm for some days. */
+export const isBreaching = ({ latest }: Signal): boolean => latest.status === 'breach';
+
 /** The latest batch is broken by this finding. An earlier broken batch blocks nothing once a sound one has followed. */
-export const isBlocking = ({ latest }: Signal): boolean => latest.status === 'breach' && latest.blocks === true;
+export const isBlocking = (signal: Signal): boolean => isBreaching(signal) && signal.latest.blocks === true;
 
 /** Broken data that no approver has marked as expected. */
 export const isBlocked = (findings: Finding[]): boolean =>
@@ -29,13 +32,13 @@ export const isUsersOwn = ({ threshold }: Finding): boolean => threshold !== und
 
 export const hasKey = (findings: Signal[], key: string): boolean => findings.some((finding) => finding.key === key);
 
-/** The order of reading: what is not muted, broken data, the user's own thresholds, the deepest layer, the worst. */
+/** The order of reading: not muted, broken data, breaching, the user's own thresholds, the deepest layer, the worst. */
 export function byImportance(findings: Finding[]): Finding[] {
   const rank = (finding: Finding): number[] => [
     Number(!finding.mute),
     Number(isBlocking(finding)),
+    Number(isBreaching(finding)),
     Number(isUsersOwn(finding)),
-    Number(finding.latest.status === 'breach'),
     CHECKS[finding.breach.check].layer,
     severityOf(finding.breach),
   ];

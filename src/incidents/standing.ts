@@ -2,12 +2,12 @@ import { type Result, signalKey, type Verdict } from '../checks/result.js';
 import { CHECKS } from '../config/catalog.js';
 import { headlineMetric, type Model } from '../config/model.js';
 import { spanLength } from '../profile/days.js';
-import { isBlocked } from './findings.js';
+import { isBlocked, isBreaching } from './findings.js';
 import type { Trouble } from './incident.js';
 import { advanceTrails, type Trails } from './trails.js';
 
 /** Worst first. */
-export const HEALTHS = ['blocked', 'failing', 'breach', 'unjudged', 'muted', 'watch', 'ok'] as const;
+export const HEALTHS = ['blocked', 'failing', 'breach', 'unjudged', 'easing', 'muted', 'watch', 'ok'] as const;
 export type Health = (typeof HEALTHS)[number];
 
 export const MEASURES = ['psi', 'mean_score', 'estimated', 'realised', 'gap', 'label_coverage'] as const;
@@ -76,7 +76,7 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
   return {
     latest: resting ? before.latest : latest,
     trends,
-    trails: advanceTrails(before.trails, verdict),
+    trails: advanceTrails(before.trails, verdict, model.cadence),
     performance: latestPerformance(before.performance, windows),
     watching: resting
       ? before.watching
@@ -90,8 +90,10 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
 export function healthOf({ findings, failure }: Trouble, standing: Standing | undefined): Health {
   if (isBlocked(findings)) return 'blocked';
   if (failure !== undefined) return 'failing';
-  if (findings.some(({ mute }) => !mute)) return 'breach';
+  const loud = findings.some(({ mute }) => !mute);
+  if (loud && findings.some(isBreaching)) return 'breach';
   if (!standing || standing.unjudged !== undefined) return 'unjudged';
+  if (loud) return 'easing';
   if (findings.length > 0) return 'muted';
   return standing.watching.length > 0 ? 'watch' : 'ok';
 }

@@ -1,8 +1,9 @@
 import type { Result, Verdict } from '../checks/result.js';
 import { CHECKS, type CheckId } from '../config/catalog.js';
+import type { Cadence } from '../config/model.js';
 import { type Day, spanLength } from '../profile/days.js';
 
-/** The last few weeks of daily values behind the alerts, so that a breach can be drawn as it built up. */
+/** The values of the last few days or batches behind the alerts, so that a breach can be drawn as it built up. */
 export type Trails = Record<string, [day: Day, value: number][]>;
 
 const DRAWN: readonly CheckId[] = [
@@ -15,7 +16,9 @@ const DRAWN: readonly CheckId[] = [
   'realised',
   'gap',
 ];
-const DAYS_KEPT = 20;
+const POINTS_KEPT = 20;
+
+const rounded = (value: number): number => Number(value.toPrecision(4));
 
 /** A model has too many columns to keep a trail for each, so they share one, of the worst. */
 export const isWorstOfMany = (check: CheckId): boolean => ['column', 'feature'].includes(CHECKS[check].subject);
@@ -23,16 +26,23 @@ export const isWorstOfMany = (check: CheckId): boolean => ['column', 'feature'].
 export const trailKey = (result: Result): string =>
   JSON.stringify([result.check, isWorstOfMany(result.check) ? null : result.subject, spanLength(result)]);
 
-export function advanceTrails(before: Trails, { results }: Verdict): Trails {
+/** Between weekly or monthly batches, a span is empty or holds only what its trail has drawn already. */
+function isBetweenBatches({ rows, status, from, value }: Result, trail: Trails[string]): boolean {
+  const [day = '', drawn] = trail.at(-1) ?? [];
+  return (rows === 0 && status !== 'breach') || (day >= from && drawn === rounded(value as number));
+}
+
+export function advanceTrails(before: Trails, { results }: Verdict, cadence: Cadence): Trails {
   const worst = new Map<string, Result>();
   for (const result of results) {
     if (result.value === null || result.segment || !DRAWN.includes(result.check)) continue;
     const key = trailKey(result);
     if ((result.severity ?? 0) > (worst.get(key)?.severity ?? -1)) worst.set(key, result);
   }
-  const advanced = [...worst].map(([key, { to, value }]): [string, Trails[string]] => {
-    const earlier = (before[key] ?? []).filter(([day]) => day < to).slice(1 - DAYS_KEPT);
-    return [key, [...earlier, [to, Number((value as number).toPrecision(4))]]];
+  const advanced = [...worst].map(([key, result]): [string, Trails[string]] => {
+    const earlier = (before[key] ?? []).filter(([day]) => day < result.to);
+    if ((cadence === 'weekly' || cadence === 'monthly') && isBetweenBatches(result, earlier)) return [key, earlier];
+    return [key, [...earlier.slice(1 - POINTS_KEPT), [result.to, rounded(result.value as number)]]];
   });
   return { ...before, ...Object.fromEntries(advanced) };
 }

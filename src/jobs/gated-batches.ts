@@ -40,8 +40,7 @@ export async function lookAtBatches(
     const results = gateResults(timeline, day).filter(({ blocks }) => blocks);
     const blocked = results.length > 0;
     const [verdict] = await readVerdicts(sources.store, model.name, { from: day, to: day });
-    // The gate has held the batch, so nothing was spent on it.
-    const diagnosis = blocked ? { ...diagnose(timeline, results, day), spend: undefined } : undefined;
+    const diagnosis = blocked ? diagnose(timeline, results, day, { held: true }) : undefined;
     gated.push({ ...batch, blocked, results, diagnosis, known: verdict?.blocked ?? seen > 0 });
   }
   return gated;

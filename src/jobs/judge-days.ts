@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { diagnose } from '../checks/diagnose.js';
+import { diagnose, movedOnBatch } from '../checks/diagnose.js';
 import { judgeDay } from '../checks/judge.js';
-import { signalKey } from '../checks/result.js';
+import { type Result, signalKey } from '../checks/result.js';
 import type { Model } from '../config/model.js';
 import { byImportance, type Finding, hasKey, isBlocking } from '../incidents/findings.js';
 import { advanceSignals, type Signal } from '../incidents/signals.js';
@@ -132,6 +132,8 @@ export async function judgeDays(
     since > before.through && !before.findings.some((told) => told.key === key && told.since === since);
   const blockedDays = before.blockedDays.filter((day) => day < from);
   let { standing, diagnosis } = before;
+  // Of the last day that had any: between monthly batches, that is not the last day judged.
+  let breached: { breaches: Result[]; folded: Result[] } | undefined;
   for (const day of eachDay({ from, to: target })) {
     await yieldToOthers(undefined, { signal: stopping });
     const verdict = judgeDay(timeline, day);
@@ -141,12 +143,13 @@ export async function judgeDays(
     judged.verdicts.push(packVerdict(verdict, signals));
     judged.passed.push(...changes.recovered.filter(isUnheardOf).map(findingOf));
     if (verdict.blocked) blockedDays.push(day);
-    if (day < target) continue;
-    const breaches = verdict.results.filter(
-      (result) => result.status === 'breach' && hasKey(signals, signalKey(result)),
-    );
-    if (breaches.length > 0) diagnosis = diagnose(timeline, breaches, day);
+    const isOpen = (result: Result): boolean => hasKey(signals, signalKey(result));
+    const breaches = verdict.results.filter((result) => result.status === 'breach' && isOpen(result));
+    const folded = movedOnBatch(verdict).filter((result) => !isOpen(result));
+    if (breaches.length > 0) breached = { breaches, folded };
   }
+  if (breached && signals.length > 0)
+    diagnosis = { ...diagnose(timeline, breached.breaches, target), folded: breached.folded };
   // A day that is not complete gets no verdict, but its block counts from now until a repair.
   for (const batch of gated.filter(({ day, blocked }) => blocked && day > target)) {
     signals = advanceSignals(signals, batch).open;

@@ -5,21 +5,27 @@ import { isWorstOfMany, type Trails, trailKey } from '../incidents/trails.js';
 import { spanLength } from '../profile/days.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain } from './blocks.js';
-import { formatDay } from './format.js';
+import { formatDate, formatDay, isPercentage } from './format.js';
 import type { Say } from './wording.js';
 
 const FEWEST_POINTS = 2;
 
 /** Slack's charts allow no gaps and no annotations: what was not judged is left out, and the limit is a flat series. */
-function lineChart(say: Say, title: string, points: Trails[string], limit: Result['limit']): Blocks {
+function lineChart(say: Say, title: string, points: Trails[string], { check, limit }: Result): Blocks {
   if (points.length < FEWEST_POINTS) return [];
+  const scale = isPercentage(check) ? 100 : 1;
+  // Monthly batches come round to the same day of the year.
+  const labelOf = new Set(points.map(([day]) => formatDay(day))).size < points.length ? formatDate : formatDay;
   const lines: [string, number | undefined][] = [['value', undefined]];
   if (limit) lines.push(['limit', limit.value]);
   const series = lines.map(([name, flat]) => ({
     name: plain(say(`charts.${name}`), LIMITS.chartLabel).text,
-    data: points.map(([day, value]) => ({ label: formatDay(day), value: Number((flat ?? value).toPrecision(4)) })),
+    data: points.map(([day, value]) => ({
+      label: labelOf(day),
+      value: Number((scale * (flat ?? value)).toPrecision(4)),
+    })),
   }));
-  const chart = { type: 'line' as const, series, axis_config: { categories: points.map(([day]) => formatDay(day)) } };
+  const chart = { type: 'line' as const, series, axis_config: { categories: points.map(([day]) => labelOf(day)) } };
   return [{ type: 'data_visualization', title: plain(title.replaceAll('`', ''), LIMITS.chartTitle).text, chart }];
 }
 
@@ -33,7 +39,7 @@ export function trendCharts(say: Say, measures: Measure[], { trends }: Standing)
           say,
           say(`charts.${measure}`, last),
           judged.map(({ to, value }) => [to, value as number]),
-          last.limit,
+          last,
         )
       : [];
   });
@@ -52,9 +58,10 @@ export function breachCharts(say: Say, findings: Finding[], { trails }: Standing
       check: breach.check,
       subject: worst ? null : breach.subject,
       worst,
+      inPercent: isPercentage(breach.check),
       days: spanLength(breach),
     });
-    return lineChart(say, title, trails[trailKey(breach)] ?? [], breach.limit);
+    return lineChart(say, title, trails[trailKey(breach)] ?? [], breach);
   });
   return charts.slice(0, LIMITS.charts);
 }

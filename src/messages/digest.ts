@@ -29,7 +29,12 @@ export function digestReplies(say: Say, models: ModelSummary[]): Content[] {
     const rows = models
       .slice(start, start + ROWS_A_REPLY)
       .map((summary) => say('digest.row', { ...summary, ...summary.standing?.latest }));
-    replies.push(message(say, say('digest.table', { amount: rows.length }), table([say('digest.columns'), ...rows])));
+    replies.push(
+      message(say, say('digest.table', { amount: rows.length }), [
+        ...table([say('digest.columns'), ...rows]),
+        ...context(say('answers.perfFoot')),
+      ]),
+    );
   }
   return replies;
 }

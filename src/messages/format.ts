@@ -14,6 +14,8 @@ const PERCENTAGES: readonly CheckId[] = [
   'score_sum',
 ];
 
+export const isPercentage = (check: CheckId): boolean => PERCENTAGES.includes(check);
+
 const formatter = (options: Intl.NumberFormatOptions): ((value: number) => string) =>
   new Intl.NumberFormat('en', options).format;
 const threeDigits = formatter({ maximumSignificantDigits: 3 });
@@ -33,17 +35,21 @@ export const formatPercent = (share: number | null | undefined): string =>
   share === null || share === undefined ? NO_VALUE : tenthsOfPercent(share);
 
 export const formatValue = (check: CheckId, value: number | null | undefined): string =>
-  PERCENTAGES.includes(check) ? formatPercent(value) : formatNumber(value);
+  isPercentage(check) ? formatPercent(value) : formatNumber(value);
 
 /** With more digits when that is what it takes to tell a value from its limit. */
 export function formatApart(check: CheckId, value: number, other: number | undefined): string {
   if (value === other || formatValue(check, value) !== formatValue(check, other)) return formatValue(check, value);
-  return formatter({ style: PERCENTAGES.includes(check) ? 'percent' : 'decimal', maximumSignificantDigits: 5 })(value);
+  return formatter({ style: isPercentage(check) ? 'percent' : 'decimal', maximumSignificantDigits: 5 })(value);
 }
 
 /** Whether a result's value says more than its reason does. "Lost column is 1" does not. */
 export const isReadable = ({ check, value }: Result): boolean =>
   value !== null && !['schema', 'unit', 'constant'].includes(check) && !(check === 'row_count' && value === 0);
+
+/** A value can be past its limit and still be no breach, where chance could explain it. */
+export const isPastLimit = ({ value, limit }: Result): boolean =>
+  value !== null && limit !== undefined && (limit.side === 'above' ? value > limit.value : value < limit.value);
 
 const METRIC_NAMES: Record<string, string> = {
   roc_auc: 'AUC',

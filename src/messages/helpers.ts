@@ -1,4 +1,5 @@
 import Handlebars from 'handlebars';
+import { baseMetric, LOWER_IS_BETTER } from '../config/catalog.js';
 import {
   formatApart,
   formatDate,
@@ -9,6 +10,7 @@ import {
   formatPercent,
   formatSpan,
   formatValue,
+  isPastLimit,
   isReadable,
   shorten,
 } from './format.js';
@@ -61,7 +63,11 @@ export function helpersFor(render: Render): Record<string, Handlebars.HelperDele
     is: (a, b) => a === b,
     given: (value) => value !== undefined && value !== null,
     count: (amount: number, one: string, many: string) => `${formatNumber(amount)} ${amount === 1 ? one : many}`,
+    negative: (value: number) => value < 0,
+    size: (value: number) => Math.abs(value),
     readable: isReadable,
+    pastLimit: isPastLimit,
+    lowerIsBetter: (subject: string | null) => LOWER_IS_BETTER.includes(baseMetric(subject ?? '')),
     metric: (subject: string) => clip(formatMetric(subject), NAME_LENGTH),
     clip,
     short: (name) => clip(name, NAME_LENGTH),

@@ -1,5 +1,5 @@
 import { CHECKS } from '../config/catalog.js';
-import { type Finding, isBlocking, isUsersOwn } from '../incidents/findings.js';
+import { type Finding, isBlocking, isBreaching, isUsersOwn } from '../incidents/findings.js';
 import { hasBrokenData, type Incident, needsAttention } from '../incidents/incident.js';
 import { byAct } from '../incidents/mutes.js';
 import type { News } from '../incidents/news.js';
@@ -19,7 +19,7 @@ function kindOf(incident: Incident): string {
   const [first] = incident.findings;
   if (incident.failure !== undefined || !first) return 'failing';
   if (hasBrokenData(incident)) return 'blocked';
-  if (incident.findings.every(({ latest }) => latest.status !== 'breach')) return 'easing';
+  if (!incident.findings.some(isBreaching)) return 'easing';
   return incident.diagnosis?.failure ?? KIND_OF_LAYER[CHECKS[first.breach.check].layer];
 }
 
@@ -32,7 +32,13 @@ function findingBlocks(say: Say, incident: Incident): Blocks {
   return [
     ...leading.flatMap((group) => explained(say, group)),
     ...section(incident.diagnosis ? say('diagnosis.brief', incident.diagnosis) : ''),
-    ...context(say('incident.others', { findings: rest, blocked })),
+    ...context(
+      say('incident.others', {
+        findings: rest.filter(isBreaching),
+        easing: rest.filter((one) => !isBreaching(one)),
+        blocked,
+      }),
+    ),
   ];
 }
 
@@ -64,7 +70,7 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
     kind: kindOf(lead),
     loud,
     mutes,
-    first: lead.findings[0],
+    first: lead.findings.find(isBreaching) ?? lead.findings[0],
   };
   const unmuted = open.some(({ findings }) => findings.some(({ mute }) => !mute));
   const markable = open.some(({ findings }) => findings.some(({ mute }) => mute?.kind !== 'expected'));

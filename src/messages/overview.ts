@@ -1,5 +1,5 @@
 import type { Threshold } from '../config/model.js';
-import type { Finding } from '../incidents/findings.js';
+import { type Finding, isBreaching } from '../incidents/findings.js';
 import { byAct, type Mute } from '../incidents/mutes.js';
 import { HEALTHS, type Health, type Measure, type Standing } from '../incidents/standing.js';
 import type { Day } from '../profile/days.js';
@@ -41,7 +41,7 @@ export function countsLine(say: Say, models: ModelSummary[]): string {
 
 export function modelLine(say: Say, summary: ModelSummary, alike: ModelSummary[] = [summary]): string {
   const { health, was, findings, standing } = summary;
-  const lead = findings[0]?.latest ?? standing?.watching[0];
+  const lead = (findings.find(isBreaching) ?? findings[0])?.latest ?? standing?.watching[0];
   return say('overview.line', {
     ...summary,
     alike,

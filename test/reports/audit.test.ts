@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { auditCsv } from '../../src/messages/html/audit.js';
 import { appendAudit, readAudit } from '../../src/store/audit-log.js';
 import { driftingOffice, OWNER, officeForTest, PSI_LIMIT, RISK, words } from '../support/office.js';
 import { runCli } from '../support/site.js';
@@ -71,6 +72,32 @@ test('verify exits 1 on a changed, removed or rebuilt entry', async () => {
   await appendAudit(store, office.now(), rewritten);
   expect(await audit('verify')).toMatchObject(says(0, 'could have rebuilt'));
   expect(await audit('verify', '--head', head)).toMatchObject(says(1, 'does not match'));
+});
+
+/** Every member of the type `AuditKind`, read from its source. */
+function auditKinds() {
+  const [, union] = /type AuditKind =([^;]+);/.exec(fs.readFileSync('src/store/audit-log.ts', 'utf8'));
+  return union
+    .trim()
+    .split('\n')
+    .flatMap((line) => {
+      const [topic, ...events] = line.match(/\w+/g);
+      return events.map((event) => `${topic}.${event}`);
+    });
+}
+
+test('every kind of entry has a sentence', () => {
+  const [day, at] = ['2026-04-12', '2026-04-13T09:00:00Z'];
+  const [span, limit] = [{ from: day, to: day }, PSI_LIMIT];
+  const result = { ...span, check: 'null_rate', subject: 'tenure', value: 0.12, status: 'breach' };
+  const detail = { ...span, result, since: day, days: [day], evidence: { day }, before: limit, rows: 1 };
+  const kinds = auditKinds();
+  expect(kinds).toEqual(expect.arrayContaining(['run.blocked', 'reference.chosen', 'delivery.abandoned']));
+  for (const kind of kinds) {
+    const after = ['threshold.set', 'threshold.changed'].includes(kind) ? limit : undefined;
+    const csv = auditCsv({ model: 'churn', entries: [{ seq: 1, at, kind, hash: '', detail: { ...detail, after } }] });
+    expect(csv, kind).toMatch(new RegExp(`"${kind}","Driftwatch","[A-Z]\\w+ [^"]+\\."`));
+  }
 });
 
 test('an empty log is not called intact', async () => {

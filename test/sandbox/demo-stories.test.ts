@@ -64,6 +64,12 @@ test('incidents: load1_mean loses 12% of its values, and the flagged share goes 
   expect(series(night, 'null_rate', 'load1_mean')[1].value).toBeCloseTo(0.12);
   expect(night.blocked).toEqual(['2027-01-04']);
   expect(words(posts('incident', 'incidents')[0])).toMatch(/blocked.*load1_mean.*12%/);
+  expect(words(posts('incident', 'incidents')[0])).toMatch(
+    /broken batch of 4 Jan:\* Flagged share 1[78][.\d]*% \(usually [67]/,
+  );
+  expect((await logged('incidents', 'signal.breached')).map(({ detail }) => detail.result.check)).toEqual([
+    'null_rate',
+  ]);
   expect(posts('review', 'incidents')).toEqual([]);
 });
 

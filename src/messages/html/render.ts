@@ -7,7 +7,9 @@ import { loadWording, unescaped } from '../wording.js';
 const FOLDER = new URL('../../../templates/html/', import.meta.url);
 
 // The bot's other helpers write Slack's markup.
-const PLAIN_HELPERS = new Set('is given count list readable metric date number percent measure apart'.split(' '));
+const PLAIN_HELPERS = new Set(
+  'is given count list readable pastLimit metric date number percent measure apart'.split(' '),
+);
 
 const say = loadWording();
 

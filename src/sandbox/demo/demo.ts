@@ -29,7 +29,7 @@ const PEOPLE = {
 };
 
 const INTRO = `The real bot, on generated data. The churn model has been decaying for a year: scroll up for its breach, and approve or reject its review.
-Next day breaks the incident model's feed, and its report shows the flagged share jump. Repair it, and move on a week to see it recover. Two weeks in, its fleet changes.`;
+Next day breaks the incident model's feed, and its flagged share jumps. Repair it, and move on a week to see it recover. Two weeks in, its fleet changes.`;
 
 const SUGGESTIONS = [
   '/drift psi churn 31d',
