@@ -5,6 +5,7 @@ import { memo } from '../../stats/memo.js';
 import { psi } from '../../stats/psi.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, compare, isTop, reading, subjectsFor } from '../columns.js';
+import { lumpiness } from '../lumpiness.js';
 import { ofReference, widened } from '../variation.js';
 
 const [WATCH, BREACH] = [0.1, 0.2];
@@ -18,7 +19,9 @@ export function readPsi(view: View, compared: Compared): Measured {
   const before = referencePsiCounts(view, compared);
   const guarded = (counts: number[]): GuardedPsi => guardedPsi(before, counts, bins.type === 'categorical');
   const now = psiCounts(bins, current.counts);
-  const { effect, beyondChance } = guarded(now);
+  const sampled = guarded(now);
+  const together = lumpiness(view.track);
+  const { effect, beyondChance } = together > 1 ? guarded(now.map((rows) => rows / together)) : sampled;
   const above = widened(
     view,
     `psi ${index}`,
@@ -28,7 +31,7 @@ export function readPsi(view: View, compared: Compared): Measured {
   return {
     value: psi(before, now),
     baseline: 0,
-    surprise: beyondChance ? Number.POSITIVE_INFINITY : 0,
+    surprise: sampled.beyondChance ? Number.POSITIVE_INFINITY : 0,
     rule: { above, watch: WATCH, evidence: beyondChance ? effect / above : Math.min(Math.max(0, effect) / above, 0.5) },
   };
 }

@@ -45,7 +45,7 @@ export const baseRate: Check = {
   bySegment: true,
   builtIn: {
     limit: 'Outcomes are 15% more or less frequent than the scores promised, on 7 or 28 mature days',
-    why: 'The ranking can hold while the probabilities go wrong, and cutoffs and budgets rest on the probabilities.',
+    why: 'The ranking can hold while the level goes wrong, and cutoffs and budgets rest on the level.',
     action: 'Check whether the definition of the label changed. If not, recalibrate or review for retraining.',
   },
   subjects: outputSubjects,
