@@ -79,7 +79,11 @@ it('keeps category values, reasons and command text as text in Slack', async () 
 
 it("keeps a password that an error repeats, and a sensitive feature's values, out of logs, Slack and the store", async () => {
   const [warehouse, database] = await Promise.all([newDatabase(), newDatabase()]);
-  const predictions = { ...MODEL.predictions, table: undefined, sql: 'select * from scores where note::int > 0' };
+  const predictions = {
+    ...MODEL.predictions,
+    table: undefined,
+    sql: "select * from scores where current_setting(note) = ''",
+  };
   const office = await officeForTest({
     databases: [{ ...warehouse, url: warehouse.url.replace('@', ':warehouse-password@') }, database],
     models: { failing: { predictions }, churn: { features: { plan: { type: 'categorical', sensitive: true } } } },

@@ -45,6 +45,8 @@ function read(view: View, { index, bins, current, reference }: Compared<NumericB
       return window.rows < FEWEST_VALUES ? 0 : Math.abs(window.mean - before.mean);
     }),
   );
+  const together = lumpiness(view.track);
+  const evidence = now.rows / together < FEWEST_VALUES ? 0 : surprise / Math.sqrt(together) / 6;
   const zerosOutside = bins.usual[0] > 0 || bins.usual[1] <= 0 ? at(current.counts, binOf(bins.edges, 0)) : 0;
   const blocks = rowsOutside(bins, current.counts, ...bins.usual) - zerosOutside > now.rows / 2;
   return {
@@ -52,7 +54,7 @@ function read(view: View, { index, bins, current, reference }: Compared<NumericB
     baseline: 1,
     surprise,
     blocks,
-    rule: { above: fold, below: 1 / fold, evidence: surprise / Math.sqrt(blocks ? 1 : lumpiness(view.track)) / 6 },
+    rule: { above: fold, below: 1 / fold, evidence },
   };
 }
 
