@@ -84,7 +84,11 @@ export function classScorer(
       return name === 'precision' && part.events > 0 ? { ...part, value: 0, labelVariance: 0, rowVariance: 0 } : [];
     });
     // One mistake counts against two classes, except in precision and recall, where each row belongs to one.
-    return combined(counted, 1 / counted.length, name === 'precision' || name === 'recall' ? 1 : 2);
+    return combined(
+      counted,
+      1 / counted.length,
+      name === 'precision' || name === 'recall' ? 1 : classes.length / (classes.length - 1),
+    );
   }
 
   const known = new Map<string, Measure | string>();

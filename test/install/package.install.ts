@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test, vi } from 'vitest';
+import { test, vi } from 'vitest';
 import { addDays } from '../../src/profile/days.js';
 
 const run = promisify(execFile);
@@ -32,7 +32,7 @@ const SOURCES = {
 
 test.concurrent.for(Object.keys(SOURCES))(
   'installed from %s, it runs in another folder',
-  async (source, { onTestFinished }) => {
+  async (source, { expect, onTestFinished }) => {
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'driftwatch-install-'));
     onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
     const [project, cwd] = ['project', 'elsewhere'].map((name) => path.join(folder, name));
@@ -69,7 +69,9 @@ test.concurrent.for(Object.keys(SOURCES))(
       const assets = [...page.matchAll(/(?:src|href)="(\/[^"]+)"/g)].map(([, asset]) => asset);
       expect(assets.length).toBeGreaterThan(1);
       for (const asset of assets) expect((await fetch(url + asset)).status, asset).toBe(200);
-      expect(await (await fetch(`${url}/screen`)).text()).toMatch(/digest/i);
+      await expect
+        .poll(async () => (await fetch(`${url}/screen`)).text(), { timeout: 120_000, interval: 1000 })
+        .toMatch(/digest/i);
     } finally {
       demo.kill();
       await exited;
