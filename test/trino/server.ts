@@ -3,7 +3,7 @@ import { createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '../support/postgres-server.js';
 
 const PLUGINS = ['memory', 'password-authenticators'];
@@ -115,10 +115,11 @@ export async function startTrino(folder, workers) {
   }
   const failed = () => nodes.find(({ child }) => child.exitCode !== null);
   try {
-    await vi.waitUntil(() => failed() || nodes.every(({ log }) => log().includes('SERVER STARTED')), {
-      timeout: 240_000,
-      interval: 500,
-    });
+    const deadline = Date.now() + 240_000;
+    while (!failed() && !nodes.every(({ log }) => log().includes('SERVER STARTED'))) {
+      if (Date.now() > deadline) throw new Error('Trino did not start in four minutes.');
+      await sleep(500);
+    }
     if (failed()) throw new Error(`Trino did not start:\n${failed().log().slice(-3000)}`);
   } catch (error) {
     await stop();
