@@ -12,6 +12,7 @@ import {
   goodness,
   interval,
   isHeadline,
+  isTooBroken,
   measureOr,
   optimism,
   type Standing,
@@ -112,7 +113,7 @@ export const estimated: Check = {
   subjects: subjectsFor('estimated'),
   alerts: isHeadline,
   read(view, metric) {
-    const labelsAreIn = matureAtEnd(view) >= view.span.to && !whyNotRealised(view) && view.blockedShare() <= 0.1;
+    const labelsAreIn = matureAtEnd(view) >= view.span.to && !whyNotRealised(view) && !isTooBroken(view);
     return labelsAreIn ? readRealised(view, metric) : readEstimate(view, metric, bestEstimate);
   },
 };

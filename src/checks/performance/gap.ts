@@ -15,6 +15,7 @@ import {
   standingOf,
   whyNoEstimate,
   whyNotRealised,
+  Z_95,
 } from './standing.js';
 
 // With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error, so it needs more.
@@ -65,7 +66,7 @@ function read(view: View, metric: string): Reading {
     baseline: 0,
     surprise: Math.abs(value) / error,
     error,
-    interval: [value - 1.96 * error, value + 1.96 * error] as [number, number],
+    interval: [value - Z_95 * error, value + Z_95 * error] as [number, number],
   };
   if (!isHeadline(track, metric)) return measured;
 

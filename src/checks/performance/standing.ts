@@ -14,7 +14,7 @@ import type { Track } from '../timeline.js';
 import { ofReference } from '../variation.js';
 
 const MOST_BLOCKED = 0.1;
-const Z_95 = 1.96;
+export const Z_95 = 1.96;
 
 const contextOf = ({ model, baseline }: Track): TaskContext => ({
   layout: baseline.layout,
@@ -63,9 +63,11 @@ export function optimism({ realised, estimated }: Standing, metric: string): num
   return truth && estimate ? estimate.value - truth.value : 0;
 }
 
+export const isTooBroken = (view: View): boolean => view.blockedShare() > MOST_BLOCKED;
+
 /** Why nothing can be estimated for this span, if so. */
 export function whyNoEstimate(view: View): Unmeasured | undefined {
-  if (view.blockedShare() > MOST_BLOCKED)
+  if (isTooBroken(view))
     return notEvaluable('Blocked batches hold over a tenth of the rows, and an estimate can rise on broken inputs.');
   if (standingOf(view.track)) return undefined;
   const waiting = [...view.track.baseline.days.values()].some(({ outcomes }) => !outcomes);
