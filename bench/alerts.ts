@@ -20,7 +20,7 @@ const QUIET_YEARS = {
 async function run(options) {
   const simulation = simulate(options);
   const timeline = timelineOf(simulation);
-  const { alerts, blocked } = await replay(timeline, simulation.span, {}, false);
+  const { alerts, blocked } = await replay(timeline, simulation.span, {});
   const recipes = timeline.model.task === 'binary' ? [dailyKs, handWritten] : [dailyKs];
   return {
     blocked,

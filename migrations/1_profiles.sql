@@ -37,7 +37,7 @@ create table fingerprints (
 );
 
 -- Frozen rows are the reference itself. The others are live days, counted in that reference's bins.
--- "counts" and "details" are deflated JSON.
+-- "counts" and "details" are deflated CBOR.
 create table profiles (
   reference_id integer not null references reference_versions,
   model_version text not null,

@@ -18,6 +18,7 @@ const LEVELS = [
   ['config'],
   ['profile'],
   ['stats'],
+  ['plumbing'],
 ];
 const levelOf = (file) => LEVELS.findIndex((folders) => folders.includes(file.split(path.sep)[0]));
 

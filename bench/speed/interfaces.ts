@@ -82,11 +82,14 @@ async function yearOfOneModel() {
       ms(await slowest5Percent(40, () => bot.answer(`psi m0 ${days}d`))),
     );
   const span = ['m0', '--from', year.from, '--to', year.to];
-  const backtest = await site.cli('backtest', ...span);
-  printRow(
-    "A year's `backtest` from stored profiles, whole process",
-    `${ms(backtest.ms)}, ${backtest.megabytes.toFixed(0)} MB`,
-  );
+  for (const format of [[], ['--json']]) {
+    const backtest = await site.cli('backtest', ...span, ...format);
+    printRow(
+      `A year's \`${['backtest', ...format].join(' ')}\` from stored profiles, whole process`,
+      `${ms(backtest.ms)}, ${backtest.megabytes.toFixed(0)} MB`,
+    );
+  }
+  printRow('`/drift backtest` over that year', ms(await bot.answer('backtest m0 364d')));
   printRow("A year's `report`", ms((await site.cli('report', ...span, '--out', 'report.html')).ms));
   printRow('`audit export`', ms((await site.cli('audit', 'export', 'm0', '--json')).ms));
   await bot.store.query('vacuum full');

@@ -1,6 +1,6 @@
 import { CHECKS } from '../config/catalog.js';
 import { type Model, type Threshold, thresholdId } from '../config/model.js';
-import { memo } from '../stats/memo.js';
+import { memo } from '../plumbing/memo.js';
 import type { Check, Measured, Rule } from './check.js';
 import { short } from './numbers.js';
 import type { Result } from './result.js';
@@ -8,8 +8,6 @@ import type { Track } from './timeline.js';
 
 // Limits are tested every day, on overlapping spans. At three standard deviations chance crosses one about once a year.
 const BEYOND_CHANCE = 3;
-
-type Judgement = Pick<Result, 'status' | 'reason' | 'limit' | 'threshold' | 'severity' | 'blocks'>;
 
 /** A missing batch breaches whatever limit the user sets on the row count, so that built-in threshold stays beside theirs. */
 export const builtInId = (check: string): string => (check === 'row_count' ? 'row_count (default)' : check);
@@ -43,52 +41,54 @@ function usersRule({ above, below, drop, watch }: Threshold, { value, baseline, 
   };
 }
 
-function applyRule({ above, below, watch, evidence }: Rule, { value, baseline = 0 }: Measured): Judgement {
+function applyRule(result: Result, { above, below, watch, evidence }: Rule, { value, baseline = 0 }: Measured): void {
   const upwards = below === undefined || (above !== undefined && value >= Math.min(above, Math.max(below, baseline)));
   const limit = upwards ? above : below;
-  if (limit === undefined) return { status: 'ok' };
-  const [side, sign] = upwards ? (['above', 1] as const) : (['below', -1] as const);
+  if (limit === undefined) return;
+  const side = upwards ? 'above' : 'below';
+  const sign = upwards ? 1 : -1;
   const past = sign * (value - limit) > 0;
   const room = sign * (limit - baseline);
-  const effect =
-    room > 0
-      ? Math.max(0, (sign * (value - baseline)) / room)
-      : past
-        ? 1 + Math.abs(value - limit) / (Math.abs(limit) || 1)
-        : 0;
-  const judged = {
-    limit: { side, value: limit },
-    severity: Math.min(evidence >= 1 ? effect : Math.min(effect, evidence), 1e6),
-  };
+  const overshoot = past ? 1 + Math.abs(value - limit) / (Math.abs(limit) || 1) : 0;
+  const effect = room > 0 ? Math.max(0, (sign * (value - baseline)) / room) : overshoot;
+  result.limit = { side, value: limit };
+  result.severity = Math.min(evidence >= 1 ? effect : Math.min(effect, evidence), 1e6);
   if (past) {
-    const crossed = `${short(value)} is ${side} the limit of ${short(limit)}`;
-    return evidence >= 1
-      ? { ...judged, status: 'breach', reason: `${crossed}.` }
-      : { ...judged, status: 'watch', reason: `${crossed}, but chance could explain it.` };
+    const doubt = evidence >= 1 ? '' : ', but chance could explain it';
+    result.status = doubt ? 'watch' : 'breach';
+    result.reason = `${short(value)} is ${side} the limit of ${short(limit)}${doubt}.`;
+  } else if (watch !== undefined && sign * (value - watch) > 0) {
+    result.status = 'watch';
+    result.reason = `${short(value)} is ${side} the watch level of ${short(watch)}.`;
   }
-  if (watch === undefined || sign * (value - watch) <= 0) return { ...judged, status: 'ok' };
-  return { ...judged, status: 'watch', reason: `${short(value)} is ${side} the watch level of ${short(watch)}.` };
 }
 
-export function applyThreshold(track: Track, check: Check, subject: string | null, reading: Measured): Judgement {
-  if (reading.broken)
-    return { status: 'breach', reason: reading.broken, threshold: builtInId(check.id), severity: 10, blocks: true };
-  const own = usersThreshold(track, check, subject);
-  const rule = own ? usersRule(own, reading) : reading.rule;
-  const judgement = rule && !reading.exempt ? applyRule(rule, reading) : ({ status: 'ok' } as Judgement);
-  if (raisesAlerts(track, check, subject)) {
-    judgement.threshold = own?.id ?? builtInId(check.id);
-    if (judgement.status === 'breach' && reading.blocks && !track.segment) judgement.blocks = true;
-  } else if (judgement.status === 'breach') {
-    const why = track.segment
-      ? 'Segments alert'
-      : CHECKS[check.id].subject === 'feature'
-        ? 'It is not a top feature, so it alerts'
-        : 'It alerts';
-    judgement.status = 'watch';
-    judgement.reason += ` ${why} only under a threshold of its own.`;
+function whyNoAlert(track: Track, check: Check): string {
+  if (track.segment) return 'Segments alert only under a threshold of their own.';
+  const minor = CHECKS[check.id].subject === 'feature' ? 'It is not a top feature, so it' : 'It';
+  return `${minor} alerts only under a threshold of its own.`;
+}
+
+/** Fills in the status, limit and reason of a result that is `ok` so far. A year's backtest does this 100,000 times. */
+export function applyThreshold(result: Result, track: Track, check: Check, reading: Measured): void {
+  if (reading.broken) {
+    const threshold = builtInId(check.id);
+    Object.assign(result, { status: 'breach', reason: reading.broken, threshold, severity: 10, blocks: true });
+    return;
   }
-  if (judgement.status === 'ok' && reading.caution) return { ...judgement, status: 'watch', reason: reading.caution };
-  if (judgement.reason && reading.detail) judgement.reason += ` ${reading.detail}`;
-  return judgement;
+  const own = usersThreshold(track, check, result.subject);
+  const rule = own ? usersRule(own, reading) : reading.rule;
+  if (rule && !reading.exempt) applyRule(result, rule, reading);
+  if (raisesAlerts(track, check, result.subject)) {
+    result.threshold = own?.id ?? builtInId(check.id);
+    if (result.status === 'breach' && reading.blocks && !track.segment) result.blocks = true;
+  } else if (result.status === 'breach') {
+    result.status = 'watch';
+    result.reason += ` ${whyNoAlert(track, check)}`;
+  }
+  if (result.status !== 'ok' && reading.detail) result.reason += ` ${reading.detail}`;
+  else if (result.status === 'ok' && reading.caution) {
+    result.status = 'watch';
+    result.reason = reading.caution;
+  }
 }

@@ -1,10 +1,10 @@
 import type { CheckId } from '../config/catalog.js';
 import { classesOf, type Model } from '../config/model.js';
 import { subjectsOf } from '../config/resolve-thresholds.js';
+import { memo } from '../plumbing/memo.js';
 import { type Bins, binsAt } from '../profile/layout.js';
 import { type ColumnProfile, columnAt, type Profile } from '../profile/profile.js';
-import { total } from '../stats/arrays.js';
-import { memo } from '../stats/memo.js';
+import { vectorTotal } from '../stats/vectors.js';
 import { FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from './check.js';
 import type { Track } from './timeline.js';
 
@@ -19,7 +19,7 @@ export interface Compared<Kind extends Bins = Bins> {
   referenceValues: number;
 }
 
-export const valuesIn = memo((column: ColumnProfile): number => total(column.counts));
+export const valuesIn = (column: ColumnProfile): number => vectorTotal(column.counts);
 
 export const valuesAt = (profile: Profile, index: number): number => valuesIn(columnAt(profile, index));
 

@@ -1,7 +1,7 @@
 import { CHECKS } from '../config/catalog.js';
+import { memo } from '../plumbing/memo.js';
 import { addDays, type Day, eachDay, type Span } from '../profile/days.js';
 import { mergeProfiles } from '../profile/profile.js';
-import { memo } from '../stats/memo.js';
 import { applyThreshold } from './apply-threshold.js';
 import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from './check.js';
 import { rowCount } from './quality/row-count.js';
@@ -72,7 +72,9 @@ function resultOf(view: View, check: Check, subject: string | null, reading: Rea
   if (reading.rows !== undefined) result.rows = reading.rows;
   if (Number.isFinite(reading.baseline)) result.baseline = reading.baseline;
   if (reading.interval?.every(Number.isFinite)) result.interval = reading.interval;
-  return Object.assign(result, applyThreshold(track, check, subject, reading));
+  result.status = 'ok';
+  applyThreshold(result, track, check, reading);
+  return result;
 }
 
 export function evaluate(view: View, check: Check, subjects = check.subjects(view.track)): Result[] {

@@ -1,6 +1,6 @@
 import { CHECKS } from '../config/catalog.js';
+import { cached } from '../plumbing/memo.js';
 import { addDays, type Day, eachDay, later, type Span, trailing, windowOf } from '../profile/days.js';
-import { cached } from '../stats/memo.js';
 import { raisesAlerts, usersThreshold } from './apply-threshold.js';
 import type { Check, View } from './check.js';
 import { batchResults, evaluate, viewOf } from './evaluate.js';

@@ -1,10 +1,10 @@
 import { median } from 'simple-statistics';
+import { memo } from '../plumbing/memo.js';
 import { psiCounts } from '../profile/bins.js';
 import { binsAt } from '../profile/layout.js';
 import { columnAt } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
 import { guardedPsi } from '../stats/guarded-psi.js';
-import { memo } from '../stats/memo.js';
 import { FEWEST_ROWS } from './check.js';
 import type { Track } from './timeline.js';
 

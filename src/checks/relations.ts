@@ -1,11 +1,13 @@
 import { coarseGroups, groupsBySample } from '../estimate/sample-groups.js';
 import { joinSamples, scoreEffects } from '../estimate/score-effects.js';
+import { memo } from '../plumbing/memo.js';
 import { binMiddles } from '../profile/bins.js';
 import { binsAt, outputBins } from '../profile/layout.js';
 import { columnAt, type DayProfile, type Sample } from '../profile/profile.js';
-import { addAt, addInto, at, total, zeros } from '../stats/arrays.js';
-import { memo } from '../stats/memo.js';
+import { addAt, at, total, zeros } from '../stats/arrays.js';
 import { normalScores } from '../stats/normal-scores.js';
+import { addInto, dot, type Vector, vectors } from '../stats/vectors.js';
+import { valuesIn } from './columns.js';
 import type { Baseline } from './timeline.js';
 
 const FITTED_ROWS = 12_000;
@@ -42,35 +44,29 @@ const groupValues = memo((baseline: Baseline): Float64Array[] =>
   }),
 );
 
-function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let row = 0; row < a.length; row++) sum += (a[row] as number) * (b[row] as number);
-  return sum;
-}
-
 /** The series are a constant, each sampled feature, the score that the features imply, and the score itself. */
 const productSums = memo((sample: Sample, baseline: Baseline): Float64Array => {
   const { layout } = baseline;
   const groups = groupsBySample(sample, layout).slice(layout.outputs);
   const rows = sample.outcome.length;
-  const implied = new Float64Array(rows);
-  const features = groupValues(baseline).map((values, feature) => {
-    const [group, effects] = [
-      groups[feature] as Uint8Array,
-      referenceEffects(baseline, 0)[feature]?.effects as number[],
-    ];
-    const series = new Float64Array(rows);
-    for (let row = 0; row < rows; row++) {
-      series[row] = values[group[row] as number] as number;
+  const series = vectors(groups.length + 3, rows);
+  const [implied, scores] = series.slice(-2) as [Vector, Vector];
+  series[0]?.fill(1);
+  groupValues(baseline).forEach((values, feature) => {
+    const group = groups[feature] as Uint8Array;
+    const effects = new Float64Array(referenceEffects(baseline, 0)[feature]?.effects as number[]);
+    const own = series[feature + 1] as Vector;
+    for (let row = 0; row < group.length; row++) {
+      own[row] = values[group[row] as number] as number;
       implied[row] = (implied[row] as number) + (effects[group[row] as number] as number);
     }
-    return series;
   });
   const middles = binMiddles(outputBins(layout, 0));
-  const { sum, counts } = columnAt(baseline.whole, 0);
-  const mean = sum / total(counts);
-  const scores = new Float64Array((sample.bins[0] as number[]).map((bin) => (middles[bin] ?? mean) - mean));
-  const series = [new Float64Array(rows).fill(1), ...features, implied, scores];
+  const column = columnAt(baseline.whole, 0);
+  const mean = column.sum / valuesIn(column);
+  const bins = sample.bins[0] as Int16Array;
+  for (let row = 0; row < rows; row++)
+    if ((bins[row] as number) >= 0) scores[row] = (middles[bins[row] as number] as number) - mean;
   return new Float64Array(series.flatMap((a, first) => series.map((b, second) => (second >= first ? dot(a, b) : 0))));
 });
 

@@ -1,8 +1,8 @@
 import type { Model } from '../config/model.js';
+import { memo } from '../plumbing/memo.js';
 import type { Day, Span } from '../profile/days.js';
 import { type Layout, segmentLayout } from '../profile/layout.js';
 import { type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
-import { memo } from '../stats/memo.js';
 import { topFeatures } from './top-features.js';
 
 /** A frozen reference. */

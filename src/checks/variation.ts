@@ -1,7 +1,7 @@
+import { cached, memo } from '../plumbing/memo.js';
 import { addDays, type Day, eachDay, spanLength, trailing, weekday } from '../profile/days.js';
 import { type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
-import { cached, memo } from '../stats/memo.js';
 import { FEWEST_ROWS, type View } from './check.js';
 import { lumpiness } from './lumpiness.js';
 import type { Baseline } from './timeline.js';

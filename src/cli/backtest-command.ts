@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Alert, Backtest } from '../checks/findings.js';
 import { type Result, signalKey } from '../checks/result.js';
+import type { CheckId } from '../config/catalog.js';
 import { UserError } from '../config/errors.js';
 import { headlineMetric, type Model, modelNamed } from '../config/model.js';
 import type { Proposal } from '../config/proposal.js';
@@ -11,6 +12,7 @@ import {
   decimals,
   print,
   printJson,
+  printResultsJson,
   printTable,
   signalText,
   spanText,
@@ -18,6 +20,8 @@ import {
   whereText,
 } from './output.js';
 import { withSession } from './session.js';
+
+const TABULATED: CheckId[] = ['mean_score', 'psi', 'estimated', 'realised', 'gap'];
 
 function windowRows(model: Model, span: Span, all: Result[]): string[][] {
   const results = all.filter(({ from, to, segment }) => from === span.from && to === span.to && !segment);
@@ -54,8 +58,7 @@ async function printBacktest(model: Model, { span, results, alerts, blocked }: B
     `${model.name}, ${spanText(span)}: ${counted(alerts.length, 'alert')}, ${counted(blocked.length, 'blocked day')}.`,
     '',
   );
-  const shown = results.filter(({ check }) => ['mean_score', 'psi', 'estimated', 'realised', 'gap'].includes(check));
-  const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, shown));
+  const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, results));
   if (windows.length === 0) print(`The span holds no whole ${model.window}.`);
   else
     await printTable(
@@ -109,9 +112,12 @@ async function backtest(name: string, options: Options): Promise<void> {
     throw new UserError('Say which check the proposed limit is for, such as --check psi.');
   const [model, report] = await withSession(options, async (session) => {
     const model = modelNamed(session.config, name);
-    return [model, await runBacktest(session.sources, model, { from, to }, session)] as const;
+    return [
+      model,
+      await runBacktest(session.sources, model, { from, to }, session, options.json ? undefined : TABULATED),
+    ] as const;
   });
-  return options.json ? printJson(report) : printBacktest(model, report);
+  return options.json ? printResultsJson(report) : printBacktest(model, report);
 }
 
 export function registerBacktest(program: Command): void {

@@ -1,9 +1,23 @@
+import type { Backtest } from '../checks/findings.js';
 import { short } from '../checks/numbers.js';
 import type { Result, SignalName } from '../checks/result.js';
 import type { Span } from '../profile/days.js';
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+const RESULTS_PER_WRITE = 500;
+
+/** Like `printJson`. A year's results are 20 MB of text, which is written piece by piece and never held whole. */
+export async function printResultsJson({ results, ...rest }: Backtest): Promise<void> {
+  const write = (text: string): Promise<unknown> => new Promise((written) => process.stdout.write(text, written));
+  await write(`${JSON.stringify(rest).slice(0, -1)},"results":[`);
+  for (let first = 0; first < results.length; first += RESULTS_PER_WRITE)
+    await write(
+      `${first > 0 ? ',' : ''}${JSON.stringify(results.slice(first, first + RESULTS_PER_WRITE)).slice(1, -1)}`,
+    );
+  await write(']}\n');
 }
 
 // Warehouse values could otherwise move the cursor or forge a line.

@@ -1,8 +1,9 @@
 import { baseMetric } from '../config/catalog.js';
+import { cached } from '../plumbing/memo.js';
 import { outputBins } from '../profile/layout.js';
 import type { Outcomes } from '../profile/profile.js';
 import { at, total } from '../stats/arrays.js';
-import { cached } from '../stats/memo.js';
+import { vectorTotal } from '../stats/vectors.js';
 import type { ScoreTable } from './score-table.js';
 import { confusionMetric, TABLE_METRICS, type TableMetric, variances } from './table-metrics.js';
 import type { Measure, Scorer, TaskContext } from './task.js';
@@ -43,7 +44,7 @@ export function classScorer(
     return {
       value: sensitive.value,
       ...variances(table, sensitive),
-      events: Math.min(total(table.positives), total(table.negatives)),
+      events: Math.min(vectorTotal(table.positives), vectorTotal(table.negatives)),
     };
   };
   const combined = (parts: Measure[], weight: number, overlap: number): Measure => ({

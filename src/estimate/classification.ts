@@ -1,10 +1,12 @@
-import { type NumericBins, outputBins } from '../profile/layout.js';
-import { type DayProfile, mergeProfiles, NEGATIVE, type Outcomes, POSITIVE, type Profile } from '../profile/profile.js';
-import { at, total } from '../stats/arrays.js';
+import { binOfGroup, type Cells, groupOfKey, labelOfKey, mergeCells, POSITIVE, UNLABELLED } from '../profile/cells.js';
+import { binCount, type NumericBins, outputBins } from '../profile/layout.js';
+import { type DayProfile, daysIn, mergeProfiles, type Outcomes, type Profile } from '../profile/profile.js';
+import { addAt, at, total } from '../stats/arrays.js';
 import { isotonic } from '../stats/isotonic.js';
+import type { Vector } from '../stats/vectors.js';
 import { classScorer } from './class-scorer.js';
 import { correctForFeatures } from './feature-correction.js';
-import { binScores, scoreTable, tally } from './score-table.js';
+import { binScores, scoreTable } from './score-table.js';
 import type { BaseRate, Estimator, Frozen, Scorer, Task, TaskContext, WeightedDay } from './task.js';
 import { effectiveRows } from './training-rows.js';
 
@@ -12,23 +14,21 @@ const eachOutput = <T>({ layout }: TaskContext, make: (bins: NumericBins, output
   Array.from({ length: layout.outputs }, (_, output) => make(outputBins(layout, output), output));
 
 /** The chance of a positive in each bin. */
-function calibrate(bins: NumericBins, rows: Float64Array): Float64Array {
-  const scores = binScores(bins);
-  const having = (label: number): number[] =>
-    scores.map((_, bin) => at(rows, bin * 6 + label) + at(rows, bin * 6 + 3 + label));
-  const positives = having(POSITIVE);
-  return isotonic(
-    scores,
-    having(NEGATIVE).map((negatives, bin) => negatives + at(positives, bin)),
-    positives,
-  );
+function calibrate(bins: NumericBins, labelled: Cells): Vector {
+  const table = scoreTable({ labelled });
+  const [rows, positives] = [new Float64Array(binCount(bins)), new Float64Array(binCount(bins))];
+  table.groups.forEach((group, place) => {
+    addAt(rows, binOfGroup(group), at(table.positives, place) + at(table.negatives, place));
+    addAt(positives, binOfGroup(group), at(table.positives, place));
+  });
+  return isotonic(binScores(bins), rows, positives);
 }
 
 function realised(context: TaskContext, profile: Profile): Scorer {
   const outcomes = profile.outcomes ?? {};
   const score = classScorer(
     context,
-    eachOutput(context, (bins, output) => scoreTable({ labelled: tally(bins, [profile], output) })),
+    eachOutput(context, (_, output) => scoreTable({ labelled: profile.cells[output] })),
     outcomes,
   );
   return (metric) => {
@@ -40,16 +40,16 @@ function realised(context: TaskContext, profile: Profile): Scorer {
   };
 }
 
-type Chances = (days: DayProfile[], output: number) => Float64Array;
+type Chances = (profile: Profile, output: number) => Vector;
 
 function estimator(context: TaskContext, training: WeightedDay[], mistakes: Outcomes, chances: Chances): Estimator {
   return {
     rows: effectiveRows(training),
-    score({ days, known = [], labelledOnly }) {
-      const tables = eachOutput(context, (bins, output) =>
+    score({ profile, known, labelledOnly }) {
+      const tables = eachOutput(context, (_, output) =>
         scoreTable({
-          labelled: known.length > 0 ? tally(bins, known, output) : undefined,
-          expected: { rows: tally(bins, days, output), chance: chances(days, output), labelledOnly },
+          labelled: known?.cells[output],
+          expected: { cells: profile.cells[output] as Cells, chance: chances(profile, output), labelledOnly },
         }),
       );
       return classScorer(context, tables, mistakes);
@@ -57,21 +57,28 @@ function estimator(context: TaskContext, training: WeightedDay[], mistakes: Outc
   };
 }
 
-function calibrations(context: TaskContext, training: WeightedDay[]): Float64Array[] {
-  const [profiles, weights] = [training.map(({ profile }) => profile), training.map(({ weight }) => weight)];
-  return eachOutput(context, (bins, output) => calibrate(bins, tally(bins, profiles, output, weights)));
+function calibrations(context: TaskContext, training: WeightedDay[]): Vector[] {
+  const weights = training.map(({ weight }) => weight);
+  return eachOutput(context, (bins, output) => {
+    const days = training.map(({ profile }) => profile.cells[output] as Cells);
+    return calibrate(bins, mergeCells(binCount(bins), days, weights));
+  });
 }
 
-function baseRate(bins: NumericBins, days: Profile[], output: number, chance: Float64Array): BaseRate {
-  const rows = tally(bins, days, output);
-  const { positives, negatives } = scoreTable({ expected: { rows, chance, labelledOnly: true } });
-  const labelled = total(positives) + total(negatives);
-  const spread = total(
-    positives.map((positive, group) => (positive * at(negatives, group)) / (positive + at(negatives, group))),
-  );
-  const expected = total(positives) / labelled;
+function baseRate(cells: Cells, chances: Vector): BaseRate {
+  let [labelled, positives, promised, spread] = [0, 0, 0, 0];
+  for (let pair = 0; pair < cells.length; pair += 2) {
+    const key = (cells[pair] as number) | 0;
+    const rows = labelOfKey(key) === UNLABELLED ? 0 : (cells[pair + 1] as number);
+    const chance = chances[binOfGroup(groupOfKey(key))] as number;
+    labelled += rows;
+    positives += labelOfKey(key) === POSITIVE ? rows : 0;
+    promised += rows * chance;
+    spread += rows * chance * (1 - chance);
+  }
+  const expected = promised / labelled;
   return {
-    observed: total(scoreTable({ labelled: rows }).positives) / labelled,
+    observed: positives / labelled,
     expected,
     variance: Math.max(spread, 1) / labelled ** 2,
     matters: 0.15 * Math.min(expected, 1 - expected),
@@ -85,13 +92,13 @@ function freeze(context: TaskContext, reference: DayProfile[]): Frozen {
   const frozen = calibrations(context, equally);
   return {
     ...estimator(context, equally, mistakes, (_, output) => frozen[output] as Float64Array),
-    baseRate: (days, output) => baseRate(outputBins(layout, output), days, output, frozen[output] as Float64Array),
+    baseRate: ({ cells }, output) => baseRate(cells[output] as Cells, frozen[output] as Vector),
     refit(training) {
       const corrected = calibrations(context, training).map((chance, output) =>
         correctForFeatures(layout, training, output, chance),
       );
-      return estimator(context, training, mistakes, (days, output) =>
-        (corrected[output] as (typeof corrected)[number])(days),
+      return estimator(context, training, mistakes, (profile, output) =>
+        (corrected[output] as (typeof corrected)[number])(daysIn(profile)),
       );
     },
   };

@@ -1,6 +1,8 @@
+import { memo } from '../plumbing/memo.js';
 import { binsAt, type Layout } from '../profile/layout.js';
-import type { DayProfile } from '../profile/profile.js';
+import type { DayProfile, Sample } from '../profile/profile.js';
 import { at, clamp, total } from '../stats/arrays.js';
+import { addInto, type Vector, vectors } from '../stats/vectors.js';
 import { coarseGroups, groupsBySample } from './sample-groups.js';
 import type { WeightedDay } from './task.js';
 import { TrainingRows } from './training-rows.js';
@@ -21,6 +23,49 @@ const oddsOf = (chance: number): number => {
   return inside / (1 - inside);
 };
 
+function slopesByGroup(
+  count: number,
+  groups: Uint8Array,
+  targets: Vector,
+  odds: Vector,
+): [gradient: Vector, information: Vector] {
+  const slopes = vectors(2, count) as [Vector, Vector];
+  const [gradient, information] = slopes;
+  for (let row = 0; row < odds.length; row++) {
+    const group = groups[row] as number;
+    const chance = 1 - 1 / (1 + (odds[row] as number));
+    gradient[group] = (gradient[group] as number) + (targets[row] as number) - chance;
+    information[group] = (information[group] as number) + chance * (1 - chance);
+  }
+  return slopes;
+}
+
+function scaleByGroup(values: Vector, groups: Uint8Array, factors: Vector): void {
+  for (let row = 0; row < values.length; row++)
+    values[row] = (values[row] as number) * (factors[groups[row] as number] as number);
+}
+
+/** Each row's label as 0 or 1, and the odds and the chance that its score alone gives it. */
+function startingPoint(
+  rows: TrainingRows,
+  output: number,
+  scored: number,
+  binOdds: Vector,
+): Record<'labels' | 'odds' | 'calibrated', Vector> {
+  const point = {
+    labels: rows.values(({ outcome }) => outcome),
+    odds: rows.values(({ bins }) => bins[output] as Int16Array),
+    calibrated: new Float64Array(rows.count),
+  };
+  const { labels, odds, calibrated } = point;
+  for (let row = 0; row < odds.length; row++) {
+    labels[row] = Number(labels[row] === scored);
+    odds[row] = binOdds[odds[row] as number] as number;
+    calibrated[row] = (odds[row] as number) / (1 + (odds[row] as number));
+  }
+  return point;
+}
+
 /**
  * One Newton step for one column's groups, which also updates the rows' odds. With `shrink`, effects shrink by how
  * little they stand out from chance, so a model that is right everywhere gets none.
@@ -32,13 +77,7 @@ function improve(
   odds: Float64Array,
   shrink: boolean,
 ): void {
-  const [gradient, information] = [new Float64Array(factors.length), new Float64Array(factors.length)];
-  for (let row = 0; row < odds.length; row++) {
-    const group = groups[row] as number;
-    const chance = 1 - 1 / (1 + (odds[row] as number));
-    gradient[group] = (gradient[group] as number) + (targets[row] as number) - chance;
-    information[group] = (information[group] as number) + chance * (1 - chance);
-  }
+  const [gradient, information] = slopesByGroup(factors.length, groups, targets, odds);
   const pulls = gradient.map((value, group) => value + at(information, group) * Math.log(at(factors, group)));
   const informed = information.filter((value) => value > 1).length;
   const chiSquare = total(
@@ -50,22 +89,17 @@ function improve(
     Math.exp(clamp(pull / (at(information, group) + 1 / spread) - Math.log(at(factors, group)), -1, 1)),
   );
   factors.set(factors.map((factor, group) => factor * at(steps, group)));
-  for (let row = 0; row < odds.length; row++)
-    odds[row] = (odds[row] as number) * (steps[groups[row] as number] as number);
+  scaleByGroup(odds, groups, steps);
 }
 
 /** Logistic backfitting of the labels on the features, starting from the calibrated score. */
 function fitTerms(layout: Layout, days: WeightedDay[], output: number, binOdds: Float64Array): Term[] {
   const rows = new TrainingRows(days, output, FITTED_ROWS);
-  const column = (): Float64Array => new Float64Array(rows.count);
-  const scored = layout.outputs > 1 ? output : 1;
-  const labels = rows.gather(column(), ({ outcome }) => outcome).map((outcome) => Number(outcome === scored));
-  const odds = rows.gather(column(), ({ bins }) => bins[output] as number[]).map((bin) => binOdds[bin] as number);
-  const calibrated = odds.map((value) => value / (1 + value));
+  const { labels, odds, calibrated } = startingPoint(rows, output, layout.outputs > 1 ? output : 1, binOdds);
   const termAt = (position: number): Term & { groups: Uint8Array } => ({
     position,
     factors: new Float64Array(coarseGroups(binsAt(layout, at(layout.sampled, position))).count).fill(1),
-    groups: rows.gather(new Uint8Array(rows.count), (sample) => groupsBySample(sample, layout)[position] as Uint8Array),
+    groups: rows.levels((sample) => groupsBySample(sample, layout)[position] as Uint8Array),
   });
   const features = [...layout.sampled.keys()].slice(layout.outputs).map(termAt);
   const score = termAt(output);
@@ -79,6 +113,26 @@ function fitTerms(layout: Layout, days: WeightedDay[], output: number, binOdds: 
   return [...useful(), score].map(({ position, factors }) => ({ position, factors }));
 }
 
+/** For each score bin: what the features add to its rows' chances in all, and those rows. */
+type Moves = [moved: Vector, seen: Vector];
+
+function movesOf(layout: Layout, sample: Sample, rows: number, output: number, binOdds: Vector, terms: Term[]): Moves {
+  const bins = sample.bins[output] as Int16Array;
+  const multiples = new Float64Array(bins.length).fill(1);
+  for (const { position, factors } of terms)
+    scaleByGroup(multiples, groupsBySample(sample, layout)[position] as Uint8Array, factors);
+  const [moved, seen] = vectors(2, binOdds.length) as Moves;
+  const weight = rows / bins.length;
+  for (let row = 0; row < bins.length; row++) {
+    const bin = bins[row] as number;
+    if (bin < 0) continue;
+    const odds = binOdds[bin] as number;
+    moved[bin] = (moved[bin] as number) + weight * (1 / (1 + odds) - 1 / (1 + odds * (multiples[row] as number)));
+    seen[bin] = (seen[bin] as number) + weight;
+  }
+  return [moved, seen];
+}
+
 /**
  * A score can be calibrated overall and wrong for particular inputs, which matters once the mix of inputs changes.
  * Returns each bin's chance of a positive for some days, moved by what their sampled rows' features imply.
@@ -88,32 +142,26 @@ export function correctForFeatures(
   training: WeightedDay[],
   output: number,
   chance: Float64Array,
-): (days: DayProfile[]) => Float64Array {
+): (days: readonly DayProfile[]) => Float64Array {
   const binOdds = chance.map(oddsOf);
   const terms = layout.sampled.length > layout.outputs ? fitTerms(layout, training, output, binOdds) : [];
+  // A day is part of seven trailing weeks.
+  const movesIn = memo(
+    ({ sample, rows }: DayProfile): Moves | undefined =>
+      sample && movesOf(layout, sample, rows, output, binOdds, terms),
+  );
   return (days) => {
     if (terms.length === 0) return chance;
-    const [moved, seen] = [new Float64Array(chance.length), new Float64Array(chance.length)];
-    for (const { sample, rows } of days) {
-      if (!sample) continue;
-      const bins = sample.bins[output] as number[];
-      const multiples = new Float64Array(bins.length).fill(1);
-      for (const { position, factors } of terms) {
-        const groups = groupsBySample(sample, layout)[position] as Uint8Array;
-        for (let row = 0; row < bins.length; row++)
-          multiples[row] = (multiples[row] as number) * (factors[groups[row] as number] as number);
-      }
-      const weight = rows / bins.length;
-      for (let row = 0; row < bins.length; row++) {
-        const bin = bins[row] as number;
-        if (bin < 0) continue;
-        const odds = binOdds[bin] as number;
-        moved[bin] = (moved[bin] as number) + weight * (1 / (1 + odds) - 1 / (1 + odds * (multiples[row] as number)));
-        seen[bin] = (seen[bin] as number) + weight;
-      }
+    const [moved, seen] = vectors(2, chance.length) as Moves;
+    for (const [dayMoved, daySeen] of days.map((day) => movesIn(day)).filter((moves) => moves !== undefined)) {
+      addInto(moved, dayMoved);
+      addInto(seen, daySeen);
     }
-    return chance.map((value, bin) =>
-      at(seen, bin) > 0 ? clamp(value + (TRUST * at(moved, bin)) / at(seen, bin), 0, 1) : value,
-    );
+    const corrected = chance.slice();
+    for (let bin = 0; bin < chance.length; bin++) {
+      const rows = seen[bin] as number;
+      if (rows > 0) corrected[bin] = clamp((chance[bin] as number) + (TRUST * (moved[bin] as number)) / rows, 0, 1);
+    }
+    return corrected;
   };
 }

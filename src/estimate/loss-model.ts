@@ -1,8 +1,8 @@
+import { memo } from '../plumbing/memo.js';
 import { binsAt, type Layout } from '../profile/layout.js';
 import { columnAt, type Profile, type Sample } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
 import { applyTrees, boostTrees, LEVELS } from '../stats/boosted-trees.js';
-import { memo } from '../stats/memo.js';
 import type { WeightedDay } from './task.js';
 import { TrainingRows } from './training-rows.js';
 
@@ -41,13 +41,9 @@ export function fitLoss(
   trees: number,
 ): LossModel {
   const rows = new TrainingRows(days, 0, FITTED_ROWS);
-  const columns = layout.sampled.map((_, position) =>
-    rows.gather(new Uint8Array(rows.count), (sample) => encode(sample)[position] as Uint8Array),
-  );
-  const expected = rows.gather(new Float64Array(rows.count), start);
-  const misses = rows
-    .gather(new Float64Array(rows.count), ({ outcome }) => outcome)
-    .map((error, row) => Math.abs(error) - (expected[row] as number));
+  const columns = layout.sampled.map((_, position) => rows.levels((sample) => encode(sample)[position] as Uint8Array));
+  const expected = rows.values(start);
+  const misses = rows.values(({ outcome }) => outcome).map((error, row) => Math.abs(error) - (expected[row] as number));
   const offset = total(misses) / Math.max(1, rows.count);
   const fitted = boostTrees(
     columns,

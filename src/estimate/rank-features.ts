@@ -1,20 +1,22 @@
 import type { Layout } from '../profile/layout.js';
 import type { Sample } from '../profile/profile.js';
-import { addAt, at, total, zeros } from '../stats/arrays.js';
+import { at, total } from '../stats/arrays.js';
+import { type Vector, vectors } from '../stats/vectors.js';
 import { additiveScale, groupsOf } from './sample-groups.js';
 
 // Past this many, features are ordered by what they add to those already chosen, without choosing again.
 const CHOSEN_ONE_BY_ONE = 16;
 const MOST_GROUPS = 26;
 
-function groupMeans(groups: Uint8Array, values: number[]): { means: number[]; gain: number } {
-  const [rows, sums] = [zeros(MOST_GROUPS), zeros(MOST_GROUPS)];
+function groupMeans(groups: Uint8Array, values: Vector): { means: Vector; gain: number } {
+  const [rows, sums] = vectors(2, MOST_GROUPS) as [Vector, Vector];
   let squares = 0;
   for (let row = 0; row < values.length; row++) {
-    const value = at(values, row);
+    const value = values[row] as number;
     if (Number.isNaN(value)) continue;
-    addAt(rows, at(groups, row), 1);
-    addAt(sums, at(groups, row), value);
+    const group = groups[row] as number;
+    rows[group] = (rows[group] as number) + 1;
+    sums[group] = (sums[group] as number) + value;
     squares += value * value;
   }
   const means = sums.map((sum, group) => sum / Math.max(1, at(rows, group)));
@@ -28,9 +30,9 @@ function groupMeans(groups: Uint8Array, values: number[]): { means: number[]; ga
  * an important feature does not rank beside it. The sample must hold every column.
  */
 export function rankFeatures(layout: Layout, sample: Sample): string[] {
-  let residuals = Array.from({ length: layout.outputs }, (_, output) => {
+  let residuals = Array.from({ length: layout.outputs }, (_, output): Vector => {
     const scale = additiveScale(layout, output);
-    const scores = (sample.bins[output] as number[]).map((bin) => scale[bin] ?? Number.NaN);
+    const scores = new Float64Array(sample.bins[output] as Int16Array).map((bin) => scale[bin] ?? Number.NaN);
     const known = scores.filter(Number.isFinite);
     const mean = total(known) / known.length;
     return scores.map((score) => score - mean);

@@ -1,8 +1,8 @@
+import { memo } from '../plumbing/memo.js';
 import { binMiddles } from '../profile/bins.js';
 import { outputBins } from '../profile/layout.js';
-import { columnAt, type DayProfile, mergeProfiles, type Outcomes, type Sample } from '../profile/profile.js';
+import { columnAt, type DayProfile, daysIn, mergeProfiles, type Outcomes, type Sample } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
-import { memo } from '../stats/memo.js';
 import { encoderFor, fitLoss, type LossModel } from './loss-model.js';
 import type { Estimator, Frozen, Measure, Scorer, Task, TaskContext, WeightedDay } from './task.js';
 import { effectiveRows } from './training-rows.js';
@@ -65,7 +65,7 @@ function lossPowers(context: TaskContext, model: LossModel, day: DayProfile, lab
   const { bins, outcome } = day.sample;
   model(day.sample).forEach((loss, row) => {
     const prediction = predictions[bins[0]?.[row] as number];
-    if (prediction === undefined || (labelledOnly && outcome[row] === null)) return;
+    if (prediction === undefined || (labelledOnly && Number.isNaN(outcome[row]))) return;
     const relative = loss / Math.max(Math.abs(prediction), loss, 1e-30);
     sums.labelled++;
     sums.absolute += loss;
@@ -86,10 +86,10 @@ function estimator(context: TaskContext, model: LossModel, training: WeightedDay
   const scale = (name: keyof Sums): number => (fitted[name] > 0 ? real[name] / fitted[name] : 0);
   return {
     rows: effectiveRows(training),
-    score({ days, known = [], labelledOnly = false }) {
+    score({ profile, known, labelledOnly = false }) {
       if (context.layout.sampled.length === 0)
         return () => 'A loss is estimated for the whole model only, not by segment.';
-      const raw = sumOf(days.map((day) => [powers(day, labelledOnly), 1]));
+      const raw = sumOf(daysIn(profile).map((day) => [powers(day, labelledOnly), 1]));
       const expected = {
         ...Object.fromEntries(SUMS.map((name) => [name, raw[name] * scale(name)])),
         labelled: raw.labelled,
@@ -99,7 +99,12 @@ function estimator(context: TaskContext, model: LossModel, training: WeightedDay
         squaredOf: raw.fourth * scale('squared') ** 2,
         relativeOf: raw.relativeSquared * scale('relative') ** 2,
       };
-      return scorer(sumOf([[expected, 1], ...known.map((day): [Outcomes | undefined, number] => [day.outcomes, 1])]));
+      return scorer(
+        sumOf([
+          [expected, 1],
+          [known?.outcomes, 1],
+        ]),
+      );
     },
   };
 }
@@ -120,8 +125,8 @@ function freeze(context: TaskContext, reference: DayProfile[]): Frozen {
   return {
     ...estimator(context, frozen, equally),
     refit: (training) => estimator(context, fitLoss(layout, encode, training, frozen, FURTHER_TREES), training),
-    baseRate(days) {
-      const { labelled = 0, label = 0, error = 0 } = mergeProfiles(layout, days).outcomes ?? {};
+    baseRate({ outcomes }) {
+      const { labelled = 0, label = 0, error = 0 } = outcomes ?? {};
       const [bias, squared] = [before.error / before.labelled, before.squared / before.labelled];
       return {
         observed: label / labelled,

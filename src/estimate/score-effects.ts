@@ -2,28 +2,34 @@ import { binMiddles } from '../profile/bins.js';
 import { binsAt, type Layout, outputBins } from '../profile/layout.js';
 import type { Sample } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
+import { joined } from '../stats/vectors.js';
 import { coarseGroups, groupsOf } from './sample-groups.js';
 
 const PASSES = 4;
 const SHRINKAGE_ROWS = 5;
 
-export function joinSamples(layout: Layout, samples: readonly (Sample | undefined)[]): Sample {
-  const present = samples.filter((sample) => sample !== undefined);
-  const join = <T>(pick: (sample: Sample) => T[]): T[] => ([] as T[]).concat(...present.map(pick));
+export function joinSamples(layout: Layout, samples: readonly Sample[]): Sample {
   return {
-    bins: layout.sampled.map((_, position) => join((sample) => sample.bins[position] as number[])),
-    predicted: join(({ predicted }) => predicted),
-    outcome: join(({ outcome }) => outcome),
+    bins: layout.sampled.map((_, position) =>
+      joined(
+        Int16Array,
+        samples.map(({ bins }) => bins[position] as Int16Array),
+      ),
+    ),
+    outcome: joined(
+      Float64Array,
+      samples.map(({ outcome }) => outcome),
+    ),
   };
 }
 
 /** An additive model of one output: for each sampled feature, what each of its coarse groups adds to the mean. */
 export function scoreEffects(layout: Layout, sample: Sample, output: number): { column: number; effects: number[] }[] {
   const middles = binMiddles(outputBins(layout, output));
-  const scores = (sample.bins[output] as number[]).map((bin) => middles[bin] ?? Number.NaN);
+  const scores = new Float64Array(sample.bins[output] as Int16Array).map((bin) => middles[bin] ?? Number.NaN);
   const known = scores.filter(Number.isFinite);
   const mean = total(known) / known.length;
-  const residuals = new Float64Array(scores).map((score) => (Number.isNaN(score) ? 0 : score - mean));
+  const residuals = scores.map((score) => (Number.isNaN(score) ? 0 : score - mean));
   const features = layout.sampled.slice(layout.outputs).map((column, index) => ({
     column,
     groups: groupsOf(layout, sample, layout.outputs + index),

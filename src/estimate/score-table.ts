@@ -1,74 +1,59 @@
+import { memo } from '../plumbing/memo.js';
 import { binMiddles } from '../profile/bins.js';
+import { binOfGroup, type Cells, groupOfKey, labelOfKey, NO_CELLS, POSITIVE, UNLABELLED } from '../profile/cells.js';
 import type { NumericBins } from '../profile/layout.js';
-import { NEGATIVE, POSITIVE, type Profile, UNLABELLED } from '../profile/profile.js';
-import { at, clamp, type Numbers } from '../stats/arrays.js';
-import { memo } from '../stats/memo.js';
+import { clamp } from '../stats/arrays.js';
 import { nextUp } from '../stats/next-up.js';
+import { type Vector, vectors } from '../stats/vectors.js';
 
-/** One output's rows, in occupied groups of rising score. A group is a bin's unflagged rows, or its flagged ones. */
+/** One output's rows, in occupied groups of rising score. */
 export interface ScoreTable {
-  bin: number[];
-  flagged: boolean[];
-  positives: number[];
-  negatives: number[];
+  groups: Uint16Array;
+  positives: Vector;
+  negatives: Vector;
 }
 
-export const binScores = memo((bins: NumericBins): number[] => binMiddles(bins).map((middle) => clamp(middle, 0, 1)));
+export const binScores = memo((bins: NumericBins): Vector => binMiddles(bins).map((middle) => clamp(middle, 0, 1)));
 
-const holdsOneScore = ({ edges }: NumericBins, bin: number): boolean =>
-  bin > 0 && edges[bin] === nextUp(at(edges, bin - 1));
-
-export const tiedBins = memo((bins: NumericBins): boolean[] =>
-  binScores(bins).map((_, bin) => holdsOneScore(bins, bin)),
-);
-
-/** Rows by `cellKey`. */
-export function tally(
-  bins: NumericBins,
-  profiles: readonly Profile[],
-  output: number,
-  weights?: Numbers,
-): Float64Array {
-  const rows = new Float64Array((bins.edges.length + 1) * 6);
-  profiles.forEach((profile, index) => {
-    const cells = profile.cells[output] as number[];
-    const weight = weights ? (weights[index] as number) : 1;
-    for (let pair = 0; pair < cells.length; pair += 2) {
-      const key = cells[pair] as number;
-      rows[key] = (rows[key] as number) + weight * (cells[pair + 1] as number);
-    }
-  });
-  return rows;
-}
+/** Whether each bin holds one score only. */
+export const tiedBins = memo(({ edges }: NumericBins): boolean[] => [
+  false,
+  ...edges.map((edge, index) => edges[index + 1] === nextUp(edge)),
+]);
 
 export interface TableParts {
-  /** A tally whose labels are taken as they are. */
-  labelled?: Float64Array;
-  /** A tally whose labels are replaced by the chance of a positive in each bin. */
-  expected?: { rows: Float64Array; chance: Numbers; labelledOnly?: boolean };
+  /** Rows whose labels are taken as they are. */
+  labelled?: Cells;
+  /** Rows whose labels are replaced by the chance of a positive in each bin. */
+  expected?: { cells: Cells; chance: Vector; labelledOnly?: boolean };
 }
 
-export function scoreTable({ labelled, expected }: TableParts): ScoreTable {
-  const table: ScoreTable = { bin: [], flagged: [], positives: [], negatives: [] };
-  const length = (labelled ?? expected?.rows ?? []).length;
-  for (let key = 0; key < length; key += 3) {
-    const bin = Math.floor(key / 6);
-    let positives = labelled ? (labelled[key + POSITIVE] as number) : 0;
-    let negatives = labelled ? (labelled[key + NEGATIVE] as number) : 0;
-    if (expected) {
-      const { rows, chance, labelledOnly } = expected;
-      const count =
-        (rows[key + POSITIVE] as number) +
-        (rows[key + NEGATIVE] as number) +
-        (labelledOnly ? 0 : (rows[key + UNLABELLED] as number));
-      positives += count * (chance[bin] as number);
-      negatives += count * (1 - (chance[bin] as number));
-    }
-    if (positives + negatives === 0) continue;
-    table.bin.push(bin);
-    table.flagged.push(key % 6 === 3);
-    table.positives.push(positives);
-    table.negatives.push(negatives);
+const keyAt = (cells: Cells, pair: number): number => (pair < cells.length ? (cells[pair] as number) | 0 : 1e9);
+
+export function scoreTable({ labelled = NO_CELLS, expected }: TableParts): ScoreTable {
+  const { cells = NO_CELLS, chance = NO_CELLS, labelledOnly = false } = expected ?? {};
+  const most = (labelled.length + cells.length) / 2;
+  const groups = new Uint16Array(most);
+  const [positives, negatives] = vectors(2, most) as [Vector, Vector];
+  let last = -1;
+  // Both lists ascend, so they are read side by side.
+  for (let real = 0, guessed = 0; real < labelled.length || guessed < cells.length; ) {
+    const isReal = keyAt(labelled, real) <= keyAt(cells, guessed);
+    const key = isReal ? keyAt(labelled, real) : keyAt(cells, guessed);
+    const rows = (isReal ? labelled[real + 1] : cells[guessed + 1]) as number;
+    if (isReal) real += 2;
+    else guessed += 2;
+    if (labelOfKey(key) === UNLABELLED && (isReal || labelledOnly)) continue;
+    const group = groupOfKey(key);
+    if (last < 0 || groups[last] !== group) groups[++last] = group;
+    const share = isReal ? Number(labelOfKey(key) === POSITIVE) : (chance[binOfGroup(group)] as number);
+    positives[last] = (positives[last] as number) + rows * share;
+    negatives[last] = (negatives[last] as number) + rows * (1 - share);
   }
-  return table;
+  const size = last + 1;
+  return {
+    groups: groups.subarray(0, size),
+    positives: positives.subarray(0, size),
+    negatives: negatives.subarray(0, size),
+  };
 }

@@ -1,6 +1,8 @@
+import { binOfGroup, isFlaggedGroup } from '../profile/cells.js';
 import type { NumericBins } from '../profile/layout.js';
-import { addAt, at, total } from '../stats/arrays.js';
+import { at } from '../stats/arrays.js';
 import { averagePrecision, type Ranked, rocAuc, type Sensitive } from '../stats/ranking-metrics.js';
+import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { binScores, type ScoreTable, tiedBins } from './score-table.js';
 
 /** A function of true negatives, false positives, false negatives and true positives. */
@@ -8,13 +10,27 @@ export type OfConfusion = (tn: number, fp: number, fn: number, tp: number) => nu
 
 export type TableMetric = (table: ScoreTable, bins: NumericBins) => Sensitive;
 
+const isFlagged = (groups: Uint16Array, place: number): boolean => isFlaggedGroup(groups[place] as number);
+
+function byDecision(groups: Uint16Array, rows: Vector): [passed: number, flagged: number] {
+  let passed = 0;
+  let flagged = 0;
+  for (let place = 0; place < groups.length; place++) {
+    if (isFlagged(groups, place)) flagged += rows[place] as number;
+    else passed += rows[place] as number;
+  }
+  return [passed, flagged];
+}
+
+function perDecision(groups: Uint16Array, passed: number, flagged: number): Vector {
+  const values = new Float64Array(groups.length);
+  for (let place = 0; place < groups.length; place++) values[place] = isFlagged(groups, place) ? flagged : passed;
+  return values;
+}
+
 export function confusionMetric(metric: OfConfusion): TableMetric {
-  return ({ flagged, positives, negatives }) => {
-    const cells: Parameters<OfConfusion> = [0, 0, 0, 0];
-    flagged.forEach((isFlagged, group) => {
-      addAt(cells, Number(isFlagged), at(negatives, group));
-      addAt(cells, 2 + Number(isFlagged), at(positives, group));
-    });
+  return ({ groups, positives, negatives }) => {
+    const cells: Parameters<OfConfusion> = [...byDecision(groups, negatives), ...byDecision(groups, positives)];
     const value = metric(...cells);
     const step = 1e-3;
     const slopes = cells.map(
@@ -22,53 +38,57 @@ export function confusionMetric(metric: OfConfusion): TableMetric {
     );
     return {
       value,
-      perPositive: flagged.map((isFlagged) => at(slopes, 2 + Number(isFlagged))),
-      perNegative: flagged.map((isFlagged) => at(slopes, Number(isFlagged))),
+      perPositive: perDecision(groups, at(slopes, 2), at(slopes, 3)),
+      perNegative: perDecision(groups, at(slopes, 0), at(slopes, 1)),
     };
   };
 }
 
-/** Ranking ignores the decision, so a bin's flagged and unflagged rows are one group. */
-function rankingMetric(metric: (ranked: Ranked, tied: boolean[]) => Sensitive): TableMetric {
+/** Ranking ignores the decision, so a bin's flagged and unflagged rows are one step. */
+function rankingMetric(metric: (ranked: Ranked, isTied: (step: number) => boolean) => Sensitive): TableMetric {
   return (table, bins) => {
-    const ranked: Ranked = { positives: [], negatives: [] };
-    const tied: boolean[] = [];
+    const { groups } = table;
+    const stepOf = new Uint16Array(groups.length);
+    const binOfStep = new Uint16Array(groups.length);
+    let steps = 0;
+    for (let place = 0; place < groups.length; place++) {
+      const bin = binOfGroup(groups[place] as number);
+      if (steps === 0 || binOfStep[steps - 1] !== bin) binOfStep[steps++] = bin;
+      stepOf[place] = steps - 1;
+    }
     const ties = tiedBins(bins);
-    if (table.bin.every((bin, group) => bin !== table.bin[group - 1]))
-      return metric(
-        table,
-        table.bin.map((bin) => ties[bin] as boolean),
-      );
-    const places = table.bin.map((bin, group) => {
-      if (bin !== table.bin[group - 1]) {
-        ranked.positives.push(0);
-        ranked.negatives.push(0);
-        tied.push(ties[bin] as boolean);
-      }
-      addAt(ranked.positives, tied.length - 1, at(table.positives, group));
-      addAt(ranked.negatives, tied.length - 1, at(table.negatives, group));
-      return tied.length - 1;
-    });
-    const { value, perPositive, perNegative } = metric(ranked, tied);
-    return {
-      value,
-      perPositive: places.map((place) => at(perPositive, place)),
-      perNegative: places.map((place) => at(perNegative, place)),
+    const isTied = (step: number): boolean => ties[binOfStep[step] as number] as boolean;
+    if (steps === groups.length) return metric(table, isTied);
+    const pooled = (rows: Vector): Vector => {
+      const sums = new Float64Array(steps);
+      stepOf.forEach((step, place) => {
+        sums[step] = (sums[step] as number) + (rows[place] as number);
+      });
+      return sums;
     };
+    const spread = (slopes: Vector): Vector => new Float64Array(stepOf).map((step) => slopes[step] as number);
+    const found = metric({ positives: pooled(table.positives), negatives: pooled(table.negatives) }, isTied);
+    return { value: found.value, perPositive: spread(found.perPositive), perNegative: spread(found.perNegative) };
   };
 }
 
-const brier: TableMetric = ({ bin, positives, negatives }, bins) => {
-  const rows = total(positives) + total(negatives);
-  const scores = bin.map((index) => at(binScores(bins), index));
-  const value =
-    total(scores.map((score, group) => at(positives, group) * (1 - score) ** 2 + at(negatives, group) * score ** 2)) /
-    rows;
-  return {
-    value,
-    perPositive: scores.map((score) => ((1 - score) ** 2 - value) / rows),
-    perNegative: scores.map((score) => (score ** 2 - value) / rows),
-  };
+const brier: TableMetric = ({ groups, positives, negatives }, bins) => {
+  const rows = vectorTotal(positives) + vectorTotal(negatives);
+  const scores = binScores(bins);
+  const [perPositive, perNegative] = [new Float64Array(groups.length), new Float64Array(groups.length)];
+  let value = 0;
+  for (let place = 0; place < groups.length; place++) {
+    const score = scores[binOfGroup(groups[place] as number)] as number;
+    perPositive[place] = (1 - score) * (1 - score);
+    perNegative[place] = score * score;
+    value +=
+      ((positives[place] as number) * (1 - score) * (1 - score) + (negatives[place] as number) * score * score) / rows;
+  }
+  for (let place = 0; place < groups.length; place++) {
+    perPositive[place] = ((perPositive[place] as number) - value) / rows;
+    perNegative[place] = ((perNegative[place] as number) - value) / rows;
+  }
+  return { value, perPositive, perNegative };
 };
 
 export const TABLE_METRICS: Record<string, TableMetric> = {

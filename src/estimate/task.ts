@@ -19,10 +19,11 @@ export interface WeightedDay {
   weight: number;
 }
 
-/** Rows to estimate for. `known` days count with their real labels. */
 export interface Subject {
-  days: DayProfile[];
-  known?: DayProfile[];
+  /** The rows to estimate for. */
+  profile: Profile;
+  /** Further rows, which count with their real labels. */
+  known?: Profile;
   /** Leave out rows without a label, to compare with the realised value on the same rows. */
   labelledOnly?: boolean;
 }
@@ -43,7 +44,7 @@ export interface BaseRate {
 }
 
 export interface Frozen extends Estimator {
-  baseRate(days: DayProfile[], output: number): BaseRate;
+  baseRate(profile: Profile, output: number): BaseRate;
   /** Fits again with matured days. The reference's own days are among them, at a weight. */
   refit(days: WeightedDay[]): Estimator;
 }

@@ -1,5 +1,6 @@
 import type { Sample } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
+import type { Vector } from '../stats/vectors.js';
 import type { WeightedDay } from './task.js';
 
 /** How many equally weighted rows some weighted days are worth (Kish). */
@@ -21,26 +22,35 @@ export class TrainingRows {
     const heaviest = Math.max(...days.map(({ weight }) => weight));
     const kept = Math.min(1 / heaviest, most / total(sampled.map(({ wanted }) => wanted)));
     this.drawn = sampled.map(({ sample, wanted }) => {
-      const bins = sample.bins[output] as number[];
+      const bins = sample.bins[output] as Int16Array;
       const rows: number[] = [];
       for (let place = 0; place < bins.length; place += Math.max(1, bins.length / (kept * wanted))) {
         const row = Math.floor(place);
-        if (sample.outcome[row] !== null && (bins[row] as number) >= 0) rows.push(row);
+        if (!Number.isNaN(sample.outcome[row]) && (bins[row] as number) >= 0) rows.push(row);
       }
       return { sample, rows };
     });
     this.count = total(this.drawn.map(({ rows }) => rows.length));
   }
 
-  /** Gathers one value for each drawn row from an array that each sample has. */
-  gather<Column extends Uint8Array | Float64Array>(
-    into: Column,
-    from: (sample: Sample) => ArrayLike<number | null>,
-  ): Column {
+  /** One value for each drawn row, from an array that each sample has. */
+  values(from: (sample: Sample) => Vector | Int16Array): Vector {
+    const into = new Float64Array(this.count);
     let next = 0;
     for (const { sample, rows } of this.drawn) {
       const values = from(sample);
-      for (const row of rows) into[next++] = values[row] as number;
+      for (let place = 0; place < rows.length; place++) into[next++] = values[rows[place] as number] as number;
+    }
+    return into;
+  }
+
+  /** Like `values`. One loop for both would see three kinds of array, and be several times slower. */
+  levels(from: (sample: Sample) => Uint8Array): Uint8Array {
+    const into = new Uint8Array(this.count);
+    let next = 0;
+    for (const { sample, rows } of this.drawn) {
+      const levels = from(sample);
+      for (let place = 0; place < rows.length; place++) into[next++] = levels[rows[place] as number] as number;
     }
     return into;
   }

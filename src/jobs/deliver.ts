@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { note } from '../messages/blocks.js';
-import { allFinished } from '../monitor/sources.js';
+import { allFinished } from '../plumbing/all-finished.js';
 import { appendAudit } from '../store/audit-log.js';
 import {
   backlogs,

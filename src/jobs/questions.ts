@@ -88,7 +88,7 @@ export async function answer(context: Context, question: Question, channel: stri
     }
     case 'backtest': {
       const { model, span, proposal } = question;
-      if (!proposal) return backtestAnswer(say, model.name, await runBacktest(sources, model, span, { now }));
+      if (!proposal) return backtestAnswer(say, model.name, await runBacktest(sources, model, span, { now }, []));
       return proposalAnswer(
         say,
         model.name,

@@ -79,7 +79,7 @@ export async function buildReport(
 ): Promise<Report> {
   const { period, stoppedOn } = await spanOf(sources, model, asked, options.now);
   const timeline = await loadTimeline(sources, model, period, options);
-  const { alerts, blocked } = await replay(timeline, period, options, false);
+  const { alerts, blocked } = await replay(timeline, period, options);
   const periodOf = (span: Span, results: Result[]): Period => ({
     ...span,
     blocked: blocked.filter((day: Day) => contains(span, day)),

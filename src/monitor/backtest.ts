@@ -3,20 +3,21 @@ import type { Alert, Backtest } from '../checks/findings.js';
 import { judgeAlerts, measureSegments, measureSpan } from '../checks/judge.js';
 import type { Result } from '../checks/result.js';
 import type { Timeline } from '../checks/timeline.js';
+import { CHECK_IDS, type CheckId } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { type Proposal, withProposal } from '../config/proposal.js';
 import { advanceSignals, type Signal } from '../incidents/signals.js';
 import { eachDay, type Span, windowOf } from '../profile/days.js';
 import { completeSpan } from './complete-span.js';
-import { loadTimeline } from './load-timeline.js';
+import { onRecheckedTimeline } from './load-timeline.js';
 import type { RunOptions, Sources } from './sources.js';
 
-/** The scheduler's rules on a simulated clock. */
+/** The scheduler's rules on a simulated clock. Alerts come from every check, and results from those that are `shown`. */
 export async function replay(
   timeline: Timeline,
   span: Span,
   { onProgress }: Pick<RunOptions, 'onProgress'>,
-  withResults = true,
+  shown: readonly CheckId[] = [],
 ): Promise<Backtest> {
   const { model } = timeline;
   const backtest: Backtest = { span, results: [], alerts: [], blocked: [] };
@@ -25,6 +26,7 @@ export async function replay(
   // Of the trailing spans, most days' results repeat the day before's. Those that were not fine are kept as evidence.
   const isKept = (result: Result): boolean =>
     (result.from === result.to && result.from >= span.from) || result.status === 'breach' || result.status === 'watch';
+  const isShown = (id: CheckId): boolean => shown.includes(id);
   const days = eachDay(span);
   let open: Signal[] = [];
   for (const [done, day] of days.entries()) {
@@ -36,14 +38,16 @@ export async function replay(
       backtest.alerts.push({ date: day, check, subject, version, segment, reason });
     }
     if (verdict.blocked) backtest.blocked.push(day);
-    if (withResults) {
+    if (shown.length > 0) {
       const window = windowOf(day, model.window);
       const mayBeWindow = (result: Result): boolean =>
         (result.from !== result.to || model.window === 'day') && isWindow(result);
-      for (const result of verdict.results) if (isKept(result) && !mayBeWindow(result)) backtest.results.push(result);
+      for (const result of verdict.results)
+        if (isKept(result) && !mayBeWindow(result) && isShown(result.check)) backtest.results.push(result);
       if (window.to === day && window.from >= span.from) {
         const segments = model.segments.flatMap((column) => measureSegments(timeline, window, column));
-        for (const result of [...measureSpan(timeline, window), ...segments]) backtest.results.push(result);
+        const whole = measureSpan(timeline, window, { only: ({ id }) => isShown(id) });
+        for (const result of [...whole, ...segments]) if (isShown(result.check)) backtest.results.push(result);
       }
     }
     onProgress?.({ doing: 'Replaying days', done: done + 1, total: days.length });
@@ -52,9 +56,15 @@ export async function replay(
   return backtest;
 }
 
-export async function runBacktest(sources: Sources, model: Model, asked: Span, options: RunOptions): Promise<Backtest> {
+export async function runBacktest(
+  sources: Sources,
+  model: Model,
+  asked: Span,
+  options: RunOptions,
+  shown: readonly CheckId[] = CHECK_IDS,
+): Promise<Backtest> {
   const span = completeSpan(model, asked, options.now);
-  return replay(await loadTimeline(sources, model, span, { ...options, recheck: 'full' }), span, options);
+  return onRecheckedTimeline(sources, model, span, options, (timeline) => replay(timeline, span, options, shown));
 }
 
 /** When a proposed limit would have fired, beside the one in force. */
@@ -67,13 +77,15 @@ export async function tryThreshold(
 ): Promise<{ current: Alert[]; proposed: Alert[] }> {
   const changed = withProposal(model, proposal);
   const span = completeSpan(model, asked, options.now);
-  const timeline = await loadTimeline(sources, model, span, { ...options, recheck: 'full' });
-  const alertsUnder = async (rules: Model): Promise<Alert[]> => {
+  const alertsUnder = async (timeline: Timeline, rules: Model): Promise<Alert[]> => {
     const tracks = timeline.tracks.map((track) => ({ ...track, model: rules }));
-    const { alerts } = await replay({ ...timeline, model: rules, tracks }, span, options, false);
+    const { alerts } = await replay({ ...timeline, model: rules, tracks }, span, options);
     return alerts.filter(
       ({ check, subject }) => check === proposal.check.toLowerCase() && (proposal.subject ?? subject) === subject,
     );
   };
-  return { current: await alertsUnder(model), proposed: await alertsUnder(changed) };
+  return onRecheckedTimeline(sources, model, span, options, async (timeline) => ({
+    current: await alertsUnder(timeline, model),
+    proposed: await alertsUnder(timeline, changed),
+  }));
 }

@@ -10,9 +10,9 @@ import { type Layout, outputBins } from '../profile/layout.js';
 import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
 import { nextUp } from '../stats/next-up.js';
+import type { Headcount } from '../warehouse/census.js';
 import type { Inspected } from '../warehouse/inspect.js';
-import { cellsWithRetries, daysCovered, undecidedShare } from '../warehouse/probes.js';
-import type { Totals } from '../warehouse/totals.js';
+import { daysCovered, undecidedShare } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { drawLayout } from './draw-layout.js';
 import { DayReader } from './read-days.js';
@@ -84,13 +84,13 @@ async function buildOne(
   reader: DayReader,
   span: Span,
   version: string,
-  totals: Map<Day, Totals>,
+  census: Map<Day, Headcount>,
   options: BuildOptions,
 ): Promise<BuiltReference> {
   const source = await reader.source();
   const { model } = source;
   const whole = { span, version, columns: reader.columns(true) };
-  const selection = { ...whole, dropRetries: (await cellsWithRetries(source, whole)).size > 0 };
+  const selection = { ...whole, dropRetries: [...census.values()].some(({ hasRetries }) => hasRetries) };
   if ((await undecidedShare(source, selection)) > 0.5) {
     const fix =
       model.task === 'binary'
@@ -101,24 +101,22 @@ async function buildOne(
     );
   }
   const progress = (done: number): void =>
-    options.onProgress?.({ doing: 'Building the reference', done, total: totals.size });
+    options.onProgress?.({ doing: 'Building the reference', done, total: census.size });
   progress(0);
   const layout = await drawLayout(
     source,
     selection,
-    eachDay(span).map((day) => totals.get(day)?.rows ?? 0),
+    eachDay(span).map((day) => census.get(day)?.rows ?? 0),
   );
   const days = new Map<Day, DayProfile>();
-  await reader.scan(
-    layout,
-    version,
-    totals,
-    () => true,
-    async (profiles) => {
-      for (const [day, profile] of profiles) days.set(day, profile);
+  await reader.scan(new Map([...census].map(([day, headcount]) => [day, [[version, headcount]]])), {
+    layoutOf: () => layout,
+    needsFeatures: () => true,
+    keep(scanned) {
+      for (const [day, versions] of scanned) for (const [, { profile }] of versions) days.set(day, profile);
       progress(days.size);
     },
-  );
+  });
   refuseMisread(model, layout, mergeProfiles(layout, [...days.values()]));
   return { version, span, layout, days };
 }
@@ -139,11 +137,11 @@ export async function buildReferences(
     );
   }
   const span = await spanOf(model, spec, source, options.now);
-  const byVersion = new Map<string, Map<Day, Totals>>();
-  for (const [day, versions] of await reader.totals(eachDay(span), { withFeatures: true, rowsPerDay: 10_000 })) {
-    for (const [found, totals] of versions) {
+  const byVersion = new Map<string, Map<Day, Headcount>>();
+  for (const [day, versions] of await reader.census(eachDay(span), 10_000)) {
+    for (const [found, headcount] of versions) {
       const version = source.version ? found : (options.version ?? '');
-      byVersion.set(version, (byVersion.get(version) ?? new Map()).set(day, totals));
+      byVersion.set(version, (byVersion.get(version) ?? new Map()).set(day, headcount));
     }
   }
   const usable = [...byVersion].filter(
@@ -158,7 +156,7 @@ export async function buildReferences(
   }
   refuseManyVersions(model, usable.length);
   const built: BuiltReference[] = [];
-  for (const [version, totals] of usable) built.push(await buildOne(reader, span, version, totals, options));
+  for (const [version, census] of usable) built.push(await buildOne(reader, span, version, census, options));
   return built;
 }
 

@@ -3,20 +3,22 @@ import { LIMITS } from '../config/limits.js';
 import type { Feature } from '../config/model.js';
 import { rankFeatures } from '../estimate/rank-features.js';
 import { taskOf } from '../estimate/tasks.js';
+import { allFinished } from '../plumbing/all-finished.js';
 import { probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
 import type { Layout } from '../profile/layout.js';
-import { sampleSql } from '../warehouse/count-sql.js';
+import { total } from '../stats/arrays.js';
 import type { Inspected } from '../warehouse/inspect.js';
 import { readSample } from '../warehouse/payloads.js';
 import { columnRoles, rowsSql, type Selection } from '../warehouse/rows.js';
+import { sampleSql } from '../warehouse/sample-sql.js';
+import type { Surveyed } from '../warehouse/survey.js';
 import { surveyCategories, surveyNumbers, surveySegments } from '../warehouse/survey.js';
 import { digestOf } from './shape.js';
-import { allFinished } from './sources.js';
 
 const RANKING_ROWS = 8000;
 const MOST_SAMPLED_FEATURES = 16;
 
-async function surveyBins(source: Inspected, selection: Selection, salt: string): Promise<Layout['columns']> {
+async function surveyBins(source: Inspected, selection: Surveyed, salt: string): Promise<Layout['columns']> {
   const { model } = source;
   const roles = columnRoles(model);
   const featureAt = (index: number): Feature | undefined =>
@@ -24,7 +26,7 @@ async function surveyBins(source: Inspected, selection: Selection, salt: string)
   const score = taskOf(model).probabilities
     ? { range: SCORE_RANGE, extra: [...probabilityEdges(), model.predictions.cutoff] }
     : {};
-  const having = (numeric: boolean): Selection => ({
+  const having = (numeric: boolean): Surveyed => ({
     ...selection,
     columns: selection.columns.filter((index) => roles[index]?.numeric === numeric),
   });
@@ -42,7 +44,7 @@ async function surveyBins(source: Inspected, selection: Selection, salt: string)
 export async function drawLayout(source: Inspected, selection: Selection, dayRows: number[]): Promise<Layout> {
   const { model } = source;
   const salt = digestOf([model.name, selection.span]);
-  const columns = await surveyBins(source, selection, salt);
+  const columns = await surveyBins(source, { ...selection, rows: total(dayRows) }, salt);
   const segments = (await surveySegments(source, selection)).map((values, index) => ({
     column: model.segments[index] as string,
     values,

@@ -1,5 +1,6 @@
-import type { TotalsByVersion } from '../store/fingerprints.js';
+import type { DaySummary, Fingerprint, TotalsByVersion } from '../store/fingerprints.js';
 import type { Totals } from '../warehouse/totals.js';
+import { digestOf } from './shape.js';
 
 // Sums of doubles differ in their last digits with the order of the rows.
 const close = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-11 * Math.max(Math.abs(a), Math.abs(b), 100);
@@ -25,4 +26,28 @@ export function sameRows(before: TotalsByVersion, fresh: TotalsByVersion): boole
 
 export function sameLabels(before: TotalsByVersion, fresh: TotalsByVersion): boolean {
   return agree(before, fresh, (a, b) => covers(a.outcomes, b.outcomes));
+}
+
+/** What a day's rows sum to now, and the circumstances of reading them. */
+export interface Look extends Pick<DaySummary, 'provisional' | 'feedEndsEarly'> {
+  totals: TotalsByVersion;
+  mature: boolean;
+  lost: string[];
+  /** A column that has been dropped since counts as a change. */
+  heedsLost: boolean;
+}
+
+/** A day keeps its stamp for as long as its rows and labels sum to the same. */
+export function nextSummary(old: DaySummary | undefined, known: TotalsByVersion, look: Look): Omit<Fingerprint, 'day'> {
+  const { totals, mature, lost, provisional, feedEndsEarly } = look;
+  const rowsKept = old && sameRows(known, totals) && !(look.heedsLost && lost.length > 0);
+  const labelsKept = old?.stamp.labels !== null && sameLabels(known, totals) && old?.feedEndsEarly === feedEndsEarly;
+  if (rowsKept && (!mature || labelsKept)) return { summary: { ...old, provisional }, totals: known };
+  const stamp = {
+    rows: rowsKept
+      ? old.stamp.rows
+      : digestOf([totals.map(([version, { outcomes, ...sums }]) => [version, sums]), lost]),
+    labels: mature ? digestOf([totals.map(([, { outcomes }]) => outcomes), feedEndsEarly]) : null,
+  };
+  return { summary: { stamp, versions: totals.map(([version]) => version), provisional, feedEndsEarly }, totals };
 }

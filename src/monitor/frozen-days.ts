@@ -4,7 +4,6 @@ import type { Layout } from '../profile/layout.js';
 import { type DayProfile, mergeProfiles } from '../profile/profile.js';
 import { type DayStamp, loadProfiles, type Shelf, saveProfiles } from '../store/profiles.js';
 import type { Reference } from '../store/references.js';
-import type { Totals } from '../warehouse/totals.js';
 import { refuseMisread } from './build-reference.js';
 import { DayReader, withOutcomes } from './read-days.js';
 import type { Sources } from './sources.js';
@@ -35,24 +34,22 @@ export async function frozenDays(
   if (owed.length === 0) return days;
 
   const versioned = (await reader.source()).version !== undefined;
-  const totals = new Map<Day, Totals>();
-  for (const [day, versions] of await reader.totals(owed, {
-    withFeatures: false,
-    rowsPerDay: reference.rows / days.size,
-  })) {
-    for (const [version, ofDay] of versions) if (!versioned || version === reference.version) totals.set(day, ofDay);
-  }
-  await reader.scan(
-    layout,
-    reference.version,
-    totals,
-    () => false,
-    async (profiles) => {
-      for (const [day, labelled] of profiles) days.set(day, withOutcomes(days.get(day) as DayProfile, labelled));
+  const census = await reader.census(owed, reference.rows / days.size);
+  for (const [day, versions] of census)
+    census.set(
+      day,
+      versions.filter(([version]) => !versioned || version === reference.version),
+    );
+  await reader.scan(census, {
+    layoutOf: () => layout,
+    needsFeatures: () => false,
+    keep(scanned) {
+      for (const [day, versions] of scanned)
+        for (const [, { profile }] of versions) days.set(day, withOutcomes(days.get(day) as DayProfile, profile));
     },
-  );
+  });
   refuseMisread(model, layout, mergeProfiles(layout, [...days.values()]));
-  const filled = [...days].filter(([day]) => totals.has(day));
+  const filled = [...days].filter(([day]) => census.get(day)?.length);
   await saveProfiles(
     store,
     frozenShelf(reference),

@@ -1,24 +1,35 @@
 import type { Model } from '../config/model.js';
+import { cached } from '../plumbing/memo.js';
 import { addDays, type Day, lastCompleteDay, type Span, spanLength } from '../profile/days.js';
+import type { Layout } from '../profile/layout.js';
 import type { DayProfile } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
-import { cached } from '../stats/memo.js';
 import {
   type DaySummary,
+  type Fingerprint,
   loadSummaries,
   loadTotals,
   type Shaped,
   saveFingerprints,
   type TotalsByVersion,
 } from '../store/fingerprints.js';
-import { type DayStamp, loadProfiles, profileStamps, type Shelf, saveProfiles } from '../store/profiles.js';
+import {
+  type DayStamp,
+  loadProfiles,
+  profileStamps,
+  type Shelf,
+  type StampedProfile,
+  saveProfiles,
+} from '../store/profiles.js';
 import { layoutOf, type Reference } from '../store/references.js';
 import { lastEventDay, reachesBackTo } from '../warehouse/probes.js';
+import type { ScannedDay } from '../warehouse/scan-days.js';
 import type { Totals } from '../warehouse/totals.js';
 import { refuseManyVersions } from './build-reference.js';
-import { sameLabels, sameRows } from './fingerprint.js';
+import { type Look, nextSummary, sameLabels, sameRows } from './fingerprint.js';
+import type { ByDay } from './read-days.js';
 import { DayReader, withOutcomes } from './read-days.js';
-import { digestOf, shapeOf } from './shape.js';
+import { shapeOf } from './shape.js';
 import type { RunOptions, Sources } from './sources.js';
 
 /**
@@ -26,6 +37,15 @@ import type { RunOptions, Sources } from './sources.js';
  * rewritten in place; `gate` also notices a column that has been dropped since.
  */
 export type Recheck = 'none' | 'quick' | 'full' | 'gate';
+
+/** What the store lacks of a day. `closing` is a last look at one that was read before it was complete. */
+type Lack = 'counts' | 'labels' | 'closing' | 'nothing';
+
+export interface Synced {
+  summaries: Map<Day, DaySummary>;
+  /** The days that were taken from the store without a look at the warehouse. */
+  trusted: Day[];
+}
 
 export interface LiveOptions extends RunOptions {
   matureThrough: Day | undefined;
@@ -48,6 +68,9 @@ class DaySync {
   private readonly span: Span;
   private readonly stamps = new Map<string, Promise<Map<Day, DayStamp>>>();
   private summaries = new Map<Day, DaySummary>();
+  private before: ByDay<Totals> = new Map();
+  private rowsPerDay = 0;
+  private lastEvent?: Promise<Day | undefined>;
 
   constructor(
     private readonly sources: Sources,
@@ -61,124 +84,167 @@ class DaySync {
     this.span = { from: days[0] as Day, to: days.at(-1) as Day };
   }
 
-  async run(): Promise<Map<Day, DaySummary>> {
-    this.summaries = await loadSummaries(this.sources.store, this.shaped, this.span);
-    const [quick, full]: [Day[], Day[]] = [[], []];
-    for (const day of this.days) {
-      const recheck = (await this.isStored(day)) ? this.options.recheck(day) : 'full';
-      if (recheck !== 'none') (recheck === 'quick' ? quick : full).push(day);
-    }
-    if (quick.length + full.length === 0) return this.summaries;
+  async run(): Promise<Synced> {
+    const { store } = this.sources;
+    this.summaries = await loadSummaries(store, this.shaped, this.span);
+    const lacking = new Map<Day, Lack>();
+    for (const day of this.days) lacking.set(day, await this.lackOf(day));
+    const having = (lack: Lack, ...rechecks: Recheck[]): Day[] =>
+      this.days.filter(
+        (day) => lacking.get(day) === lack && (rechecks.length === 0 || rechecks.includes(this.options.recheck(day))),
+      );
+    const synced = { summaries: this.summaries, trusted: having('nothing', 'none') };
+    if (synced.trusted.length === this.days.length) return synced;
 
-    const before = await loadTotals(this.sources.store, this.shaped, this.span);
-    const recentRows = [...before.values()].slice(-7).map((versions) => total(versions.map(([, { rows }]) => rows)));
-    const rowsPerDay = Math.max(
-      ...recentRows,
+    this.before = await loadTotals(store, this.shaped, this.span);
+    this.rowsPerDay = Math.max(
+      ...[...this.before.values()].slice(-7).map((versions) => total(versions.map(([, { rows }]) => rows))),
       ...this.references.map((reference) => reference.rows / spanLength(reference)),
     );
-    for (const [day, fresh] of await this.reader.totals(quick, { withFeatures: false, rowsPerDay })) {
-      const known = before.get(day) ?? [];
-      if (!sameRows(known, fresh) || !sameLabels(known, fresh) || this.summaries.get(day)?.feedEndsEarly)
-        full.push(day);
-    }
-    const fresh = await this.reader.totals(full.sort(), { withFeatures: true, rowsPerDay });
-    await this.dropPurged(before, fresh);
-    await this.fingerprint(before, fresh);
-    for (const version of new Set([...fresh.values()].flatMap((versions) => versions.map(([name]) => name)))) {
-      await this.scanVersion(version, fresh);
-    }
-    return this.summaries;
+    const doubted = [
+      ...(await this.failingQuickCheck(having('nothing', 'quick'))),
+      ...having('nothing', 'full', 'gate'),
+    ];
+    const { changed, unlabelled } = await this.recheck([...doubted, ...having('closing')], new Set(having('labels')));
+    await this.scan([...having('counts'), ...changed], unlabelled);
+    return synced;
   }
 
-  private storedStamps(version: string): Promise<Map<Day, DayStamp>> {
-    return cached(this.stamps, version, () =>
-      profileStamps(this.sources.store, liveShelf(this.references, version), this.span),
-    );
-  }
-
-  private async isStored(day: Day): Promise<boolean> {
+  private async lackOf(day: Day): Promise<Lack> {
     const summary = this.summaries.get(day);
-    if (!summary || summary.provisional || (this.reader.isMature(day) && summary.stamp.labels === null)) return false;
+    if (!summary) return 'counts';
+    const stamps: (DayStamp | undefined)[] = [];
     for (const version of summary.versions) {
-      const stamp = (await this.storedStamps(version)).get(day);
-      if (stamp?.rows !== summary.stamp.rows || (this.reader.isMature(day) && stamp.labels !== summary.stamp.labels))
-        return false;
+      const shelf = liveShelf(this.references, version);
+      stamps.push(
+        (await cached(this.stamps, version, () => profileStamps(this.sources.store, shelf, this.span))).get(day),
+      );
     }
-    return true;
+    const { rows, labels } = summary.stamp;
+    if (stamps.some((stamp) => stamp?.rows !== rows)) return 'counts';
+    if (this.reader.isMature(day) && (labels === null || stamps.some((stamp) => stamp?.labels !== labels)))
+      return 'labels';
+    return summary.provisional ? 'closing' : 'nothing';
+  }
+
+  private async failingQuickCheck(days: Day[]): Promise<Day[]> {
+    const { reader, rowsPerDay } = this;
+    const fresh = await reader.totals(days, { withFeatures: false, withLabels: reader.isMature, rowsPerDay });
+    return [...fresh].flatMap(([day, totals]) => {
+      const known = this.before.get(day) ?? [];
+      return sameRows(known, totals) && sameLabels(known, totals) && !this.summaries.get(day)?.feedEndsEarly ? [] : day;
+    });
+  }
+
+  /** Sums every column, to find the days whose rows have changed and those that need only their labels read. */
+  private async recheck(days: Day[], owingLabels: Set<Day>): Promise<{ changed: Day[]; unlabelled: ByDay<Totals> }> {
+    const { reader, rowsPerDay } = this;
+    const withLabels = (day: Day): boolean => reader.isMature(day) && !owingLabels.has(day);
+    const fresh = await reader.totals([...days, ...owingLabels].sort(), { withFeatures: true, withLabels, rowsPerDay });
+    const changed: Day[] = [];
+    const unlabelled: ByDay<Totals> = new Map();
+    const closed: Fingerprint[] = [];
+    for (const [day, totals] of fresh) {
+      const old = this.summaries.get(day) as DaySummary;
+      const next = await this.fingerprintOf(day, totals);
+      if (next.summary.stamp.rows !== old.stamp.rows) changed.push(day);
+      else if (owingLabels.has(day) || next.summary.stamp !== old.stamp) unlabelled.set(day, totals);
+      else if (next.summary.provisional !== old.provisional) closed.push(next);
+    }
+    await this.save(closed);
+    return { changed, unlabelled };
+  }
+
+  private async scan(whole: Day[], unlabelled: ByDay<Totals>): Promise<void> {
+    const census = await this.reader.census([...whole, ...unlabelled.keys()].sort(), this.rowsPerDay);
+    for (const versions of census.values()) refuseManyVersions(this.model, versions.length);
+    const empty = [...census].flatMap(([day, versions]) => (versions.length === 0 ? day : []));
+    await this.save(await Promise.all((await this.withoutPurged(empty)).map((day) => this.fingerprintOf(day, []))));
+
+    const versionsOf = (days: ByDay<unknown>, day: Day): string =>
+      JSON.stringify(days.get(day)?.map(([version]) => version));
+    const layouts = new Map<number, Promise<Layout>>();
+    const needsFeatures = (day: Day): boolean => versionsOf(unlabelled, day) !== versionsOf(census, day);
+    let done = 0;
+    await this.reader.scan(census, {
+      needsFeatures,
+      layoutOf: (version) => {
+        const { id } = referenceFor(this.references, version);
+        return cached(layouts, id, () => layoutOf(this.sources.store, id));
+      },
+      keep: async (scanned) => {
+        await this.keep(scanned, [...scanned.keys()].some(needsFeatures) ? undefined : unlabelled);
+        done += scanned.size;
+        this.options.onProgress?.({ doing: 'Scanning days', done, total: census.size - empty.length });
+      },
+    });
   }
 
   /** Days that the warehouse's retention has removed keep the profiles that they have. */
-  private async dropPurged(before: Map<Day, TotalsByVersion>, fresh: Map<Day, TotalsByVersion>): Promise<void> {
-    const emptied = [...fresh].flatMap(([day, now]) =>
-      now.length === 0 && before.get(day)?.length && this.options.recheck(day) !== 'gate' ? day : [],
-    );
-    let purged = false;
-    for (const day of emptied.reverse()) {
-      purged ||= !(await reachesBackTo(await this.reader.source(), day));
-      if (purged) fresh.delete(day);
+  private async withoutPurged(empty: Day[]): Promise<Day[]> {
+    const emptied = empty.filter((day) => this.before.get(day)?.length && this.options.recheck(day) !== 'gate');
+    for (const day of emptied.toReversed()) {
+      if (!(await reachesBackTo(await this.reader.source(), day)))
+        return empty.filter((other) => other > day || !emptied.includes(other));
     }
+    return empty;
   }
 
-  private async fingerprint(before: Map<Day, TotalsByVersion>, fresh: Map<Day, TotalsByVersion>): Promise<void> {
-    if (fresh.size === 0) return;
-    const { labels } = this.model;
-    const source = await this.reader.source();
-    const readsEvents = labels?.eventTime !== undefined && [...fresh.keys()].some(this.reader.isMature);
-    const lastEvent = readsEvents ? ((await lastEventDay(source)) ?? '') : undefined;
-    const lastComplete = lastCompleteDay(this.options.now, this.model);
-    const changed = [...fresh].flatMap(([day, totals]) => {
-      refuseManyVersions(this.model, totals.length);
-      const [old, known, mature] = [this.summaries.get(day), before.get(day) ?? [], this.reader.isMature(day)];
-      const lostSince = this.options.recheck(day) === 'gate' && source.lost.size > 0;
-      const rowsKept = old && sameRows(known, totals) && !lostSince;
-      const feedEndsEarly = mature && lastEvent !== undefined && lastEvent < addDays(day, labels?.delayDays ?? 0);
-      const labelsKept =
-        rowsKept &&
-        (!mature || (old.stamp.labels !== null && sameLabels(known, totals) && old.feedEndsEarly === feedEndsEarly));
-      const provisional = day > lastComplete;
-      if (labelsKept && old.provisional === provisional) return [];
-      const rows = rowsKept
-        ? old.stamp.rows
-        : digestOf([totals.map(([version, { outcomes, ...sums }]) => [version, sums]), [...source.lost.keys()]]);
-      const stamp = labelsKept
-        ? old.stamp
-        : { rows, labels: mature ? digestOf([totals.map(([, { outcomes }]) => outcomes), feedEndsEarly]) : null };
-      const summary = { stamp, versions: totals.map(([version]) => version), provisional, feedEndsEarly };
-      this.summaries.set(day, summary);
-      return { day, summary, totals };
-    });
-    await saveFingerprints(this.sources.store, this.shaped, changed);
-  }
-
-  private async scanVersion(version: string, fresh: Map<Day, TotalsByVersion>): Promise<void> {
+  /** A scan for labels alone adds to the stored profiles, and to the totals that were just `checked`. */
+  private async keep(scanned: ByDay<ScannedDay>, checked: ByDay<Totals> | undefined): Promise<void> {
     const { store } = this.sources;
-    const [shelf, stored] = [liveShelf(this.references, version), await this.storedStamps(version)];
-    const stampOf = (day: Day): DayStamp => (this.summaries.get(day) as DaySummary).stamp;
-    const needsFeatures = (day: Day): boolean => stored.get(day)?.rows !== stampOf(day).rows;
-    const owed = new Map<Day, Totals>();
-    for (const [day, versions] of fresh) {
-      const totals = versions.find(([name]) => name === version)?.[1];
-      if (
-        totals &&
-        (needsFeatures(day) || (this.reader.isMature(day) && stored.get(day)?.labels !== stampOf(day).labels))
-      )
-        owed.set(day, totals);
-    }
-    if (owed.size === 0) return;
-    let done = 0;
-    await this.reader.scan(await layoutOf(store, shelf.referenceId), version, owed, needsFeatures, async (profiles) => {
-      const days = [...profiles.keys()];
-      const span = { from: days[0] as Day, to: days.at(-1) as Day };
-      const earlier = needsFeatures(span.from) ? undefined : await loadProfiles(store, shelf, span, true);
-      const scanned = [...profiles].map(([day, profile]) => ({
+    const days = [...scanned.keys()];
+    const span = { from: days[0] as Day, to: days.at(-1) as Day };
+    const fingerprints: Fingerprint[] = [];
+    const byVersion = new Map<string, StampedProfile[]>();
+    for (const [day, versions] of scanned) {
+      const ofRows = new Map(checked?.get(day));
+      const fingerprint = await this.fingerprintOf(
         day,
-        stamp: { rows: stampOf(day).rows, labels: profile.outcomes ? stampOf(day).labels : null },
-        profile: earlier ? withOutcomes(earlier.get(day) as DayProfile, profile) : profile,
-      }));
-      await saveProfiles(store, shelf, scanned);
-      done += days.length;
-      this.options.onProgress?.({ doing: 'Scanning days', done, total: owed.size });
-    });
+        versions.map(([version, { totals }]) => [
+          version,
+          { ...(ofRows.get(version) ?? totals), outcomes: totals.outcomes },
+        ]),
+      );
+      fingerprints.push(fingerprint);
+      const { rows, labels } = fingerprint.summary.stamp;
+      for (const [version, { profile }] of versions)
+        cached(byVersion, version, () => []).push({
+          day,
+          profile,
+          stamp: { rows, labels: profile.outcomes ? labels : null },
+        });
+    }
+    for (const [version, profiles] of byVersion) {
+      const shelf = liveShelf(this.references, version);
+      const earlier = checked && (await loadProfiles(store, shelf, span, true));
+      if (earlier)
+        for (const one of profiles) one.profile = withOutcomes(earlier.get(one.day) as DayProfile, one.profile);
+      await saveProfiles(store, shelf, profiles);
+    }
+    await this.save(fingerprints);
+  }
+
+  private async fingerprintOf(day: Day, totals: TotalsByVersion): Promise<Fingerprint> {
+    const { model, options, reader } = this;
+    const source = await reader.source();
+    const mature = reader.isMature(day);
+    const readsEvents = mature && model.labels?.eventTime !== undefined;
+    if (readsEvents) this.lastEvent ??= lastEventDay(source);
+    const look: Look = {
+      totals,
+      mature,
+      lost: [...source.lost.keys()],
+      heedsLost: options.recheck(day) === 'gate',
+      provisional: day > lastCompleteDay(options.now, model),
+      feedEndsEarly: readsEvents && ((await this.lastEvent) ?? '') < addDays(day, model.labels?.delayDays ?? 0),
+    };
+    return { day, ...nextSummary(this.summaries.get(day), this.before.get(day) ?? [], look) };
+  }
+
+  private async save(fingerprints: Fingerprint[]): Promise<void> {
+    await saveFingerprints(this.sources.store, this.shaped, fingerprints);
+    for (const { day, summary } of fingerprints) this.summaries.set(day, summary);
   }
 }
 
@@ -189,7 +255,7 @@ export async function syncDays(
   references: Reference[],
   days: Day[],
   options: LiveOptions,
-): Promise<Map<Day, DaySummary>> {
-  if (days.length === 0) return new Map();
+): Promise<Synced> {
+  if (days.length === 0) return { summaries: new Map(), trusted: [] };
   return new DaySync(sources, model, references, [...new Set(days)].sort(), options).run();
 }

@@ -1,18 +1,15 @@
 import { historyNeeded } from '../checks/spans.js';
-import { newBaseline, newTrack, type Timeline, type Track } from '../checks/timeline.js';
+import type { Timeline } from '../checks/timeline.js';
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model } from '../config/model.js';
+import { allFinished } from '../plumbing/all-finished.js';
 import { contains, type Day, eachDay, type Span, spanLength } from '../profile/days.js';
-import type { DayProfile } from '../profile/profile.js';
-import { cached } from '../stats/memo.js';
 import type { DaySummary } from '../store/fingerprints.js';
-import { loadProfiles } from '../store/profiles.js';
-import { layoutOf, type Reference } from '../store/references.js';
-import { UNDATED } from './build-reference.js';
-import { frozenDays } from './frozen-days.js';
-import { liveShelf, type Recheck, referenceFor, syncDays } from './live-days.js';
-import { configuredSpec, referencesInForce } from './references.js';
+import type { Synced } from './live-days.js';
+import { type Recheck, syncDays } from './live-days.js';
+import { loadTracks } from './load-tracks.js';
+import { referencesInForce } from './references.js';
 import { matureThrough as matureDay } from './shape.js';
 import type { RunOptions, Sources } from './sources.js';
 
@@ -39,11 +36,36 @@ export async function loadTimeline(
   span: Span,
   options: TimelineOptions,
 ): Promise<Timeline> {
+  return (await prepare(sources, model, span, options)).load();
+}
+
+/**
+ * Runs pure `work` on a timeline whose days have all been rechecked. Days rarely change, so it runs on the stored ones
+ * while the warehouse sums them, and a second time only if one has changed.
+ */
+export async function onRecheckedTimeline<T>(
+  sources: Sources,
+  model: Model,
+  span: Span,
+  options: RunOptions,
+  work: (timeline: Timeline) => Promise<T>,
+): Promise<T> {
+  const { load, isCurrent } = await prepare(sources, model, span, options);
+  const [found, stands] = [load().then(work), isCurrent()];
+  await allFinished<unknown>([found, stands]);
+  return (await stands) ? found : work(await loadTimeline(sources, model, span, options));
+}
+
+/** Brings the store up to date for a span. `isCurrent` then rechecks the days that were taken on trust. */
+async function prepare(
+  sources: Sources,
+  model: Model,
+  span: Span,
+  options: TimelineOptions,
+): Promise<{ load(): Promise<Timeline>; isCurrent(): Promise<boolean> }> {
   refuseBadSpan(span);
-  const { store } = sources;
   const { only } = options;
   const matureThrough = only ? undefined : matureDay(model, options.now);
-  const details = only?.segments ?? true;
   const references = await referencesInForce(sources, model, { ...options, matureThrough, adopt: false });
 
   // Days of the reference period are already profiled, and days before it are no part of this model's history.
@@ -55,55 +77,41 @@ export async function loadTimeline(
   const days = [...history.filter((day) => !isFrozen(day)), ...eachDay(span)];
   const recheck = (day: Day): Recheck => (contains(span, day) ? (options.recheck ?? 'none') : 'none');
   const synced = await syncDays(sources, model, references, days, { ...options, matureThrough, recheck });
-  const summaries = days.map((day): [Day, DaySummary] => [day, synced.get(day) as DaySummary]);
-
-  const baselines = new Map<Reference, Promise<Track['baseline']>>();
-  const baselineOf = (reference: Reference): Promise<Track['baseline']> =>
-    cached(baselines, reference, async () => {
-      const layout = await layoutOf(store, reference.id);
-      const ownSource = reference.spec.source ? configuredSpec(model, reference.version).source : undefined;
-      const frozen = await frozenDays(sources, model, reference, layout, { details, matureThrough, ownSource });
-      return newBaseline(layout, frozen, {
-        span: reference.from === UNDATED ? undefined : reference,
-        ownSource: ownSource !== undefined,
-      });
-    });
-
-  const versions = new Set(summaries.flatMap(([, summary]) => summary.versions));
-  const tracks: Track[] = [];
-  for (const version of versions.size > 0 ? versions : [(references.at(-1) as Reference).version]) {
-    const reference = referenceFor(references, version);
-    const baseline = await baselineOf(reference);
-    const stored = await loadProfiles(
-      store,
-      liveShelf(references, version),
-      { from: days[0] as Day, to: span.to },
-      details,
-    );
-    const profiles = new Map<Day, DayProfile>([...baseline.days].filter(([day]) => isFrozen(day) && day < span.from));
-    for (const [day, { versions: present }] of summaries)
-      if (present.includes(version)) profiles.set(day, stored.get(day) as DayProfile);
-    tracks.push(
-      newTrack(model, baseline, profiles, {
-        version: model.predictions.version && version,
-        hasReference: reference.version === version,
-      }),
-    );
-  }
-  const withRows = tracks.flatMap((track) => [...track.days.keys()]).sort();
+  const summaries = days.map((day): [Day, DaySummary] => [day, synced.summaries.get(day) as DaySummary]);
+  const doubtful = synced.trusted.filter((day) => contains(span, day));
+  const stamps = ({ summaries }: Synced): string => JSON.stringify(doubtful.map((day) => summaries.get(day)?.stamp));
   return {
-    model,
-    references: references.map(({ id, number, version, spec, rows }) => ({
-      id,
-      number,
-      version,
-      span: spec.span,
-      rows,
-    })),
-    tracks,
-    firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
-    known: new Set([...days, ...history]),
-    matureThrough,
-    feedEndsEarly: new Set(summaries.flatMap(([day, summary]) => (summary.feedEndsEarly ? day : []))),
+    async isCurrent() {
+      const rechecked = await syncDays(sources, model, references, doubtful, {
+        ...options,
+        matureThrough,
+        recheck: () => 'full',
+      });
+      return stamps(rechecked) === stamps(synced);
+    },
+    async load() {
+      const details = only?.segments ?? true;
+      const tracks = await loadTracks(sources, model, references, summaries, {
+        details,
+        matureThrough,
+        takesFrozen: (day) => isFrozen(day) && day < span.from,
+      });
+      const withRows = tracks.flatMap((track) => [...track.days.keys()]).sort();
+      return {
+        model,
+        references: references.map(({ id, number, version, spec, rows }) => ({
+          id,
+          number,
+          version,
+          span: spec.span,
+          rows,
+        })),
+        tracks,
+        firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
+        known: new Set([...days, ...history]),
+        matureThrough,
+        feedEndsEarly: new Set(summaries.flatMap(([day, summary]) => (summary.feedEndsEarly ? day : []))),
+      };
+    },
   };
 }

@@ -17,6 +17,9 @@ export async function refreshDays(
 ): Promise<Map<Day, DayStamp>> {
   const reading = { ...options, matureThrough: matureThrough(model, options.now) };
   const references = await referencesInForce(sources, model, { ...reading, adopt: true });
-  const summaries = await syncDays(sources, model, references, days, { ...reading, recheck: () => options.recheck });
+  const { summaries } = await syncDays(sources, model, references, days, {
+    ...reading,
+    recheck: () => options.recheck,
+  });
   return new Map([...summaries].flatMap(([day, { stamp }]) => (days.includes(day) ? [[day, stamp]] : [])));
 }

@@ -16,9 +16,3 @@ export interface RunOptions {
   now: Date;
   onProgress?: (progress: Progress) => void;
 }
-
-/** Like `Promise.all`, but a failure waits for the rest, so that nothing is still running when the caller cleans up. */
-export async function allFinished<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}

@@ -1,6 +1,7 @@
-import { at, clamp, total, zeros } from '../stats/arrays.js';
-import { memo } from '../stats/memo.js';
+import { memo } from '../plumbing/memo.js';
+import { at, clamp, zeros } from '../stats/arrays.js';
 import { nextUp } from '../stats/next-up.js';
+import { dot, type Vector } from '../stats/vectors.js';
 import { type Bins, binCount, type NumericBins } from './layout.js';
 import type { ColumnProfile } from './profile.js';
 
@@ -22,8 +23,8 @@ export const psiBinOf = memo((bins: Bins): number[] =>
     : Array.from({ length: binCount(bins) }, (_, bin) => bin),
 );
 
-export function psiCounts(bins: Bins, counts: number[]): number[] {
-  if (bins.type === 'categorical') return counts;
+export function psiCounts(bins: Bins, counts: Vector): number[] {
+  if (bins.type === 'categorical') return Array.from(counts);
   const coarse = zeros(bins.psiEdges.length + 1);
   const groups = psiBinOf(bins);
   for (let bin = 0; bin < counts.length; bin++) {
@@ -34,7 +35,7 @@ export function psiCounts(bins: Bins, counts: number[]): number[] {
 }
 
 /** Rows below `low` or from `high` up, where both are edges. */
-export function rowsOutside({ edges }: NumericBins, counts: number[], low: number, high: number): number {
+export function rowsOutside({ edges }: NumericBins, counts: Vector, low: number, high: number): number {
   const [first, end] = [binOf(edges, low), binOf(edges, high)];
   let rows = 0;
   for (let bin = 0; bin < first; bin++) rows += counts[bin] as number;
@@ -44,26 +45,31 @@ export function rowsOutside({ edges }: NumericBins, counts: number[], low: numbe
 }
 
 /** The middle of each bin. An open bin gets its one edge, and a bin of one value gets that value. */
-export const binMiddles = memo(({ edges }: NumericBins): number[] => [
-  at(edges, 0),
-  ...edges.map((edge, index) => {
+export const binMiddles = memo(({ edges }: NumericBins): Vector => {
+  const middles = edges.map((edge, index) => {
     const next = edges[index + 1];
     return next === undefined || next === nextUp(edge) ? edge : (edge + next) / 2;
-  }),
-]);
+  });
+  return new Float64Array([at(edges, 0), ...middles]);
+});
+
+const halfWidths = memo(
+  (bins: NumericBins): Vector =>
+    binMiddles(bins).map((middle, bin) => (bin === 0 ? 0 : middle - at(bins.edges, bin - 1))),
+);
 
 /**
  * A likely mean for each bin. The middles miss the column's exact sum by some amount, which is shared among the bins
  * by their widths. That puts it in the wide tails, where it arises.
  */
-export function binMeans(bins: NumericBins, { counts, sum }: ColumnProfile): number[] {
-  const { edges } = bins;
-  const middles = binMiddles(bins);
-  const missed = sum - total(counts.map((count, bin) => count * at(middles, bin)));
-  const open = missed > 0 ? edges.length : 0;
+export function binMeans(bins: NumericBins, { counts, sum }: ColumnProfile): Vector {
+  const [middles, halves] = [binMiddles(bins), halfWidths(bins)];
+  const missed = sum - dot(counts, middles);
+  const open = missed > 0 ? bins.edges.length : 0;
   if (at(counts, open) > 0) return middles.with(open, at(middles, open) + missed / at(counts, open));
-  const halves = middles.map((middle, bin) => (bin === 0 ? 0 : middle - at(edges, bin - 1)));
-  const room = total(halves.map((half, bin) => at(counts, bin) * half));
+  const room = dot(counts, halves);
   const moved = room > 0 ? clamp(missed / room, -1, 1) : 0;
-  return middles.map((middle, bin) => middle + moved * at(halves, bin));
+  const means = middles.slice();
+  for (let bin = 0; bin < means.length; bin++) means[bin] = (means[bin] as number) + moved * (halves[bin] as number);
+  return means;
 }

@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { cached } from '../stats/memo.js';
+import { cached } from '../plumbing/memo.js';
 
 /** A calendar day, as YYYY-MM-DD. */
 export type Day = string;

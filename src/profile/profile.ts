@@ -1,9 +1,11 @@
-import { total, zeros } from '../stats/arrays.js';
-import { binCount, type Layout } from './layout.js';
+import { total } from '../stats/arrays.js';
+import { addInto, type Vector } from '../stats/vectors.js';
+import { type Cells, mergeCells, NO_CELLS } from './cells.js';
+import { binCount, binsAt, type Layout } from './layout.js';
 
 export interface ColumnProfile {
   /** Rows in each bin. The rest of the profile's rows are missing. */
-  counts: number[];
+  counts: Vector;
   sum: number;
   /** Set when every value that is not missing is the same: that number, or that category's bin. */
   constant?: number;
@@ -18,8 +20,8 @@ export type Outcomes = Record<string, number>;
 export interface Profile {
   rows: number;
   columns: ColumnProfile[];
-  /** For each output, pairs of a `cellKey` and its rows. A key may repeat. */
-  cells: number[][];
+  /** For each output. A regression has none. */
+  cells: Cells[];
   /** Rows whose class scores do not sum to 1. */
   offSum: number;
   /** Columns that the source no longer has. */
@@ -30,12 +32,11 @@ export interface Profile {
 
 /**
  * Rows as bin numbers, one array for each of the layout's sampled columns, with -1 for missing.
- * `outcome` is the actual class, or a regression's error, or null where there is no label.
+ * `outcome` is the actual class, or a regression's error, or NaN where there is no label.
  */
 export interface Sample {
-  bins: number[][];
-  predicted: number[];
-  outcome: (number | null)[];
+  bins: Int16Array[];
+  outcome: Vector;
 }
 
 export interface DayProfile extends Profile {
@@ -44,12 +45,6 @@ export interface DayProfile extends Profile {
   segments?: Profile[][];
 }
 
-export const [NEGATIVE, POSITIVE, UNLABELLED] = [0, 1, 2];
-
-/** Keys rise with the score. */
-export const cellKey = (bin: number, flagged: boolean, label: number): number =>
-  (bin * 2 + Number(flagged)) * 3 + label;
-
 export function columnAt(profile: Profile, column: number): ColumnProfile {
   return profile instanceof MergedProfile ? profile.column(column) : (profile.columns[column] as ColumnProfile);
 }
@@ -57,18 +52,16 @@ export function columnAt(profile: Profile, column: number): ColumnProfile {
 export function emptyProfile(layout: Layout): Profile {
   return {
     rows: 0,
-    columns: layout.columns.map(({ bins }) => ({ counts: zeros(binCount(bins)), sum: 0 })),
-    cells: Array.from({ length: layout.outputs }, () => []),
+    columns: layout.columns.map(({ bins }) => ({ counts: new Float64Array(binCount(bins)), sum: 0 })),
+    cells: Array.from({ length: layout.outputs }, () => NO_CELLS),
     offSum: 0,
     lost: [],
   };
 }
 
 function mergeColumn(columns: ColumnProfile[]): ColumnProfile {
-  const counts = (columns[0] as ColumnProfile).counts.slice();
-  for (const { counts: more } of columns.slice(1)) {
-    for (let bin = 0; bin < more.length; bin++) counts[bin] = (counts[bin] as number) + (more[bin] as number);
-  }
+  const counts = new Float64Array((columns[0] as ColumnProfile).counts.length);
+  for (const column of columns) addInto(counts, column.counts);
   const constant = columns.find((column) => column.constant !== undefined)?.constant;
   const staysConstant =
     constant !== undefined && columns.every((c) => c.constant === constant || !c.counts.some(Boolean));
@@ -87,13 +80,13 @@ class MergedProfile implements Profile {
   readonly lost: string[];
   readonly outcomes?: Outcomes;
   readonly #layout: Layout;
-  readonly #parts: readonly Profile[];
+  readonly parts: readonly DayProfile[];
   readonly #columns: ColumnProfile[] = [];
-  #cells?: number[][];
+  #cells?: Cells[];
 
   constructor(layout: Layout, parts: readonly Profile[]) {
     this.#layout = layout;
-    this.#parts = parts;
+    this.parts = parts;
     this.rows = total(parts.map(({ rows }) => rows));
     this.offSum = total(parts.map(({ offSum }) => offSum));
     this.lost = [...new Set(parts.flatMap(({ lost }) => lost))];
@@ -105,7 +98,7 @@ class MergedProfile implements Profile {
   }
 
   column(index: number): ColumnProfile {
-    this.#columns[index] ??= mergeColumn(this.#parts.map((part) => columnAt(part, index)));
+    this.#columns[index] ??= mergeColumn(this.parts.map((part) => columnAt(part, index)));
     return this.#columns[index];
   }
 
@@ -113,9 +106,12 @@ class MergedProfile implements Profile {
     return this.#layout.columns.map((_, index) => this.column(index));
   }
 
-  get cells(): number[][] {
+  get cells(): Cells[] {
     this.#cells ??= Array.from({ length: this.#layout.outputs }, (_, output) =>
-      ([] as number[]).concat(...this.#parts.map(({ cells }) => cells[output] as number[])),
+      mergeCells(
+        binCount(binsAt(this.#layout, output)),
+        this.parts.map(({ cells }) => cells[output] as Cells),
+      ),
     );
     return this.#cells;
   }
@@ -124,3 +120,7 @@ class MergedProfile implements Profile {
 export function mergeProfiles(layout: Layout, profiles: readonly Profile[]): Profile {
   return profiles.length > 1 ? new MergedProfile(layout, profiles) : (profiles[0] ?? emptyProfile(layout));
 }
+
+/** The days that a profile is the sum of. Samples are not merged, and are read from these. */
+export const daysIn = (profile: Profile): readonly DayProfile[] =>
+  profile instanceof MergedProfile ? profile.parts : [profile];

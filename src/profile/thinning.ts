@@ -1,5 +1,6 @@
-import { at, total, zeros } from '../stats/arrays.js';
+import { at } from '../stats/arrays.js';
 import { nextUp } from '../stats/next-up.js';
+import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { binOf } from './bins.js';
 import type { NumericBins } from './layout.js';
 
@@ -10,12 +11,12 @@ export function exactEdges({ edges, psiEdges, usual }: NumericBins, range: [numb
 }
 
 /** Shares each coarse bin's exact rows among its fine bins as the `thinned` rows fell. */
-export function refineCounts(edges: number[], coarseEdges: number[], coarse: number[], thinned: number[]): number[] {
-  const counts = zeros(edges.length + 1);
+export function refineCounts(edges: number[], coarseEdges: number[], coarse: Vector, thinned: Vector): Vector {
+  const counts = new Float64Array(edges.length + 1);
   const starts = [0, ...coarseEdges.map((edge) => binOf(edges, edge)), counts.length];
   coarse.forEach((rows, bin) => {
     const [start, end] = [at(starts, bin), at(starts, bin + 1)];
-    const drawn = total(thinned.slice(start, end));
+    const drawn = vectorTotal(thinned.subarray(start, end));
     // Rows too few to be drawn go next to the rest of the distribution.
     if (drawn === 0) counts[bin < coarse.length / 2 ? end - 1 : start] = rows;
     let [passed, given] = [0, 0];

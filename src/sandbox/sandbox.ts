@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import { UserError } from '../config/errors.js';
 import type { Config } from '../config/model.js';
 import { lastDayWithRows } from '../jobs/last-day.js';
-import { allFinished } from '../monitor/sources.js';
+import { allFinished } from '../plumbing/all-finished.js';
 import { addDays, type Day, dayAt, earlier, later } from '../profile/days.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { peopleOf } from './people.js';

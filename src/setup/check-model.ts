@@ -3,9 +3,10 @@ import { buildReferences } from '../monitor/build-reference.js';
 import { matureThrough } from '../monitor/shape.js';
 import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
 import { total } from '../stats/arrays.js';
+import { takeCensus } from '../warehouse/census.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { daysCovered, lastEventDay } from '../warehouse/probes.js';
-import { rowsSql, versionSql } from '../warehouse/rows.js';
+import { rowsSql } from '../warehouse/rows.js';
 import { taskSql } from '../warehouse/task-sql.js';
 import { duringSql } from '../warehouse/time.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
@@ -20,8 +21,7 @@ const count = (rows: number): string => rows.toLocaleString('en');
 const percent = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
 
 async function recentVersions(source: Inspected, to: Day): Promise<string[]> {
-  const selection = { span: trailing(to, RECENT_DAYS), columns: [], extra: { version: versionSql(source) } };
-  return (await source.engine.query(`${rowsSql(source, selection)} select distinct version from r`)).map(String);
+  return [...new Set((await takeCensus(source, trailing(to, RECENT_DAYS))).map(({ version }) => version))];
 }
 
 async function recentLabels(source: Inspected, to: Day): Promise<number[]> {

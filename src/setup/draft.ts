@@ -91,10 +91,7 @@ export async function draftConfig(
     throw new UserError(`Column "${draft.roles.time}" is empty. Name the time of a prediction with --time.`);
   const to = later(covered.from, earlier(covered.to, lastCompleteDay(now, loaded())));
   draft.reference = guessReference({ from: covered.from, to });
-  const recent = await reader.totals(eachDay(trailing(to, DAYS_FOR_CADENCE)), {
-    withFeatures: false,
-    rowsPerDay: 10_000,
-  });
+  const recent = await reader.census(eachDay(trailing(to, DAYS_FOR_CADENCE)), 10_000);
   draft.cadence = guessCadence([...recent].flatMap(([day, versions]) => (versions.length > 0 ? day : [])));
 
   const notes: string[] = [];

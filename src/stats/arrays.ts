@@ -1,6 +1,6 @@
 export type Numbers = ArrayLike<number>;
 
-/** Reads an index that is known to exist. Hot loops index directly, since a shared helper sees too many array kinds. */
+/** Reads an index that is known to exist. */
 export const at = (values: Numbers, index: number): number => values[index] as number;
 
 export function total(values: Numbers): number {
@@ -13,16 +13,11 @@ export function addAt(values: number[] | Float64Array, index: number, amount: nu
   values[index] = (values[index] as number) + amount;
 }
 
-export function addInto(sums: number[] | Float64Array, values: Numbers, weight = 1): void {
-  for (let index = 0; index < values.length; index++)
-    sums[index] = (sums[index] as number) + weight * (values[index] as number);
-}
-
 export const zeros = (length: number): number[] => new Array<number>(length).fill(0);
 
-export function shares(counts: readonly number[]): number[] {
+export function shares(counts: Numbers): number[] {
   const rows = total(counts);
-  return counts.map((count) => count / rows);
+  return Array.from(counts, (count) => count / rows);
 }
 
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));

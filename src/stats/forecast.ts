@@ -40,33 +40,35 @@ function filter(
   scale: number,
 ): { mean: number; variance: number; logWeight: number } {
   const { persistence } = dynamics;
-  const [flicker, levelNoise, slopeNoise] = [dynamics.flicker, dynamics.level, dynamics.slope].map(
-    (size) => size * size * scale,
-  ) as [number, number, number];
-  let [level, slope, levelVariance, covariance, slopeVariance] = [0, 0, 4 * scale, 0, 0];
-  let [now, logWeight] = [observations[0]?.time ?? time, Math.log(dynamics.prior)];
-  const advance = (until: number): void => {
-    for (; now < until - 0.5; now++) {
+  const flicker = dynamics.flicker ** 2 * scale;
+  const levelNoise = dynamics.level ** 2 * scale;
+  const slopeNoise = dynamics.slope ** 2 * scale;
+  let level = 0;
+  let slope = 0;
+  let levelVariance = 4 * scale;
+  let covariance = 0;
+  let slopeVariance = 0;
+  let now = observations[0]?.time ?? time;
+  let logWeight = Math.log(dynamics.prior);
+  for (let next = 0; ; next++) {
+    const observation = next < observations.length ? observations[next] : undefined;
+    for (const until = observation?.time ?? time; now < until - 0.5; now++) {
       level = persistence * level + slope;
       slope *= SLOPE_DAMPING;
-      levelVariance = persistence ** 2 * levelVariance + 2 * persistence * covariance + slopeVariance + levelNoise;
+      levelVariance = persistence * (persistence * levelVariance + 2 * covariance) + slopeVariance + levelNoise;
       covariance = SLOPE_DAMPING * (persistence * covariance + slopeVariance);
-      slopeVariance = SLOPE_DAMPING ** 2 * slopeVariance + slopeNoise;
+      slopeVariance = SLOPE_DAMPING * SLOPE_DAMPING * slopeVariance + slopeNoise;
     }
-  };
-  for (const observation of observations) {
-    advance(observation.time);
+    if (!observation) return { mean: level, variance: levelVariance + flicker, logWeight };
     const spread = levelVariance + flicker + observation.variance;
     const error = observation.value - level;
-    logWeight -= (Math.log(spread) + error ** 2 / spread) / 2;
+    logWeight -= (Math.log(spread) + (error * error) / spread) / 2;
     level += (levelVariance / spread) * error;
     slope += (covariance / spread) * error;
-    slopeVariance -= covariance ** 2 / spread;
+    slopeVariance -= (covariance * covariance) / spread;
     covariance *= 1 - levelVariance / spread;
     levelVariance *= 1 - levelVariance / spread;
   }
-  advance(time);
-  return { mean: level, variance: levelVariance + flicker, logWeight };
 }
 
 export interface Forecast {

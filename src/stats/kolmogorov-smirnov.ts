@@ -1,13 +1,13 @@
-import { at, total } from './arrays.js';
+import { type Vector, vectorTotal } from './vectors.js';
 
 /** The largest gap between the two cumulative shares at a bin edge. It can only under-read, by less than one bin. */
-export function kolmogorovSmirnov(reference: readonly number[], current: readonly number[]): number {
-  const [referenceRows, rows] = [total(reference), total(current)];
+export function kolmogorovSmirnov(reference: Vector, current: Vector): number {
+  const [referenceRows, rows] = [vectorTotal(reference), vectorTotal(current)];
   let gap = 0;
   let largest = 0;
-  reference.forEach((count, bin) => {
-    gap += count / referenceRows - at(current, bin) / rows;
+  for (let bin = 0; bin < reference.length; bin++) {
+    gap += (reference[bin] as number) / referenceRows - (current[bin] as number) / rows;
     largest = Math.max(largest, Math.abs(gap));
-  });
+  }
   return largest;
 }

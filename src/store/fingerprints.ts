@@ -15,6 +15,12 @@ export interface DaySummary {
 
 export type TotalsByVersion = [version: string, totals: Totals][];
 
+export interface Fingerprint {
+  day: Day;
+  summary: DaySummary;
+  totals: TotalsByVersion;
+}
+
 export interface Shaped {
   model: string;
   shape: string;
@@ -38,11 +44,7 @@ export const loadSummaries = (sql: Sql, shaped: Shaped, span: Span): Promise<Map
 export const loadTotals = (sql: Sql, shaped: Shaped, span: Span): Promise<Map<Day, TotalsByVersion>> =>
   load(sql, 'totals', shaped, span);
 
-export async function saveFingerprints(
-  sql: Sql,
-  { model, shape }: Shaped,
-  days: { day: Day; summary: DaySummary; totals: TotalsByVersion }[],
-): Promise<void> {
+export async function saveFingerprints(sql: Sql, { model, shape }: Shaped, days: Fingerprint[]): Promise<void> {
   if (days.length === 0) return;
   await sql.query(
     `insert into fingerprints select $1, $2, day, summary, totals

@@ -1,8 +1,6 @@
-import { setImmediate as letOthersRun } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import { deflateRaw, inflateRawSync } from 'node:zlib';
-import type { Day, Span } from '../profile/days.js';
+import { addDays, type Day, type Span } from '../profile/days.js';
 import type { DayProfile } from '../profile/profile.js';
+import { decodeProfile, encodeProfile, type ProfileBytes } from './profile-bytes.js';
 import type { Sql } from './store.js';
 
 /** Changes when a day's rows do, and when its labels do. `labels` is null until they have matured and been read. */
@@ -18,23 +16,24 @@ export interface Shelf {
   frozen: boolean;
 }
 
+export interface StampedProfile {
+  day: Day;
+  stamp: DayStamp;
+  profile: DayProfile;
+}
+
+// Reading in pages bounds the memory, and lets Slack be answered in between.
+const DAYS_PER_PAGE = 32;
+
 const ON_SHELF = 'reference_id = $1 and model_version = $2 and frozen = $3 and day between $4 and $5';
 const key = ({ referenceId, version, frozen }: Shelf): unknown[] => [referenceId, version, frozen];
 
-const pack = (value: unknown): Promise<Buffer> => promisify(deflateRaw)(JSON.stringify(value), { level: 3 });
-const unpack = (bytes: Uint8Array): Partial<DayProfile> =>
-  JSON.parse(inflateRawSync(bytes, { chunkSize: 65_536 }).toString());
-
-export async function saveProfiles(
-  sql: Sql,
-  shelf: Shelf,
-  days: { day: Day; stamp: DayStamp; profile: DayProfile }[],
-): Promise<void> {
+export async function saveProfiles(sql: Sql, shelf: Shelf, days: StampedProfile[]): Promise<void> {
   if (days.length === 0) return;
   const values: unknown[][] = [];
   for (const { day, stamp, profile } of days) {
-    const { cells, sample, segments, ...counts } = profile;
-    values.push([day, stamp.rows, stamp.labels, await pack(counts), await pack({ cells, sample, segments })]);
+    const { counts, details } = await encodeProfile(profile);
+    values.push([day, stamp.rows, stamp.labels, counts, details]);
   }
   const rows = values.map(
     (row, index) => `($1, $2, $3, ${row.map((_, field) => `$${4 + index * row.length + field}`)})`,
@@ -55,21 +54,22 @@ export async function profileStamps(sql: Sql, shelf: Shelf, span: Span): Promise
   return new Map(rows.map(({ day, ...stamp }) => [day, stamp]));
 }
 
-/** In order of day. Cells, samples and segments are most of the bytes, and come only with `details`. */
+/** In order of day. Cells, samples and segments come only with `details`. */
 export async function loadProfiles(
   sql: Sql,
   shelf: Shelf,
   span: Span,
   details: boolean,
 ): Promise<Map<Day, DayProfile>> {
-  const rows = await sql.query<{ day: Day; counts: Uint8Array; details?: Uint8Array }>(
-    `select day, counts${details ? ', details' : ''} from profiles where ${ON_SHELF} order by day`,
-    [...key(shelf), span.from, span.to],
-  );
   const profiles = new Map<Day, DayProfile>();
-  for (const row of rows) {
-    profiles.set(row.day, { cells: [], ...unpack(row.counts), ...(row.details && unpack(row.details)) } as DayProfile);
-    if (profiles.size % 16 === 0) await letOthersRun();
+  for (let from: Day | undefined = span.from; from !== undefined; ) {
+    const rows: ({ day: Day } & ProfileBytes)[] = await sql.query(
+      `select day, counts${details ? ', details' : ''} from profiles where ${ON_SHELF} order by day limit ${DAYS_PER_PAGE}`,
+      [...key(shelf), from, span.to],
+    );
+    for (const row of rows) profiles.set(row.day, decodeProfile(row));
+    const last = rows[DAYS_PER_PAGE - 1];
+    from = last && addDays(last.day, 1);
   }
   return profiles;
 }

@@ -39,7 +39,7 @@ export async function markConstants(
       if (column.constant === undefined && at(column.counts, bin) >= LIMITS.rowsToShowValue) doubtful.add(index);
     }
   }
-  if (doubtful.size === 0 || selection.segment) return;
+  if (doubtful.size === 0) return;
   const columns = [...doubtful];
   const values = columns.map((index) => constantSql(source, binsAt(layout, index), index));
   const rows = rowsSql(source, { ...selection, columns, labels: false });

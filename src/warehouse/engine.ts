@@ -2,7 +2,8 @@ import { UserError } from '../config/errors.js';
 import type { Source } from '../config/model.js';
 
 /** `float` covers every numeric type that can hold a fraction. */
-export type ColumnKind = 'integer' | 'float' | 'boolean' | 'text' | 'date' | 'timestamp' | 'timestamptz' | 'other';
+export type ColumnKind =
+  'integer' | 'float' | 'boolean' | 'text' | 'uuid' | 'date' | 'timestamp' | 'timestamptz' | 'other';
 
 export interface Column {
   name: string;
@@ -47,6 +48,10 @@ export interface Dialect {
   /** Each follows `as` in a `with` clause: to compute its rows once, or again wherever they are read. */
   materialized: string;
   inlined: string;
+  /** Ends a subquery whose columns are to be computed once, however often the query round it reads them. */
+  fence: string;
+  /** How many rows of a narrow table one statement should cover. An engine that spreads one over its cores wants many. */
+  rowsPerStatement: number;
   /** Few bins cost this engine much less than many, so a large day's finest bins are counted on part of its rows. */
   thinsLargeDays?: true;
   /** A string literal. */
@@ -66,6 +71,8 @@ export interface Dialect {
   md5(text: string): string;
   /** Any cheap hash, as a number that can be summed. */
   hash(text: string): string;
+  /** A hash of 64 bits, which is cheaper to sort than text. */
+  longHash(text: string): string;
   /** Aggregates text with commas between. */
   list(text: string): string;
   /** How many of the ascending edges are at or below a value. Null for null. */

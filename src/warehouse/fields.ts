@@ -16,6 +16,9 @@ export const literal = (dialect: Dialect, value: number): string => `cast(${doub
 export const isFiniteSql = (dialect: Dialect, number: string): string =>
   `abs(${number}) < ${literal(dialect, LARGEST_VALUE)}`;
 
+// DuckDB slows down with every `filter` clause in a query, and not with `case`.
+export const sumWhere = (value: string, condition: string): string => `sum(case when ${condition} then ${value} end)`;
+
 /** Whole numbers are spelled alike whatever their type, so that 3 and 3.0 are one category or one key. */
 export function asText(dialect: Dialect, { sql, kind }: Field): string {
   const text = (value: string): string => `cast(${value} as ${dialect.text})`;

@@ -1,7 +1,16 @@
 import { binCount, binsAt, type Layout } from '../profile/layout.js';
 import type { Sample } from '../profile/profile.js';
+import type { Dialect } from './engine.js';
+import { chunks } from './sql-text.js';
 
-const parseList = (payload: unknown): (number | null)[] => JSON.parse(`[${payload}]`);
+/** Numbers as text, with commas between. */
+export function listSql(dialect: Dialect, numbers: string[]): string {
+  const fields = numbers.map((number) => `coalesce(cast(${number} as ${dialect.text}), 'null')`);
+  // A function takes at most 100 arguments in PostgreSQL, and few more in Trino.
+  return `concat_ws(',', ${chunks(fields, 90).map((some) => `concat_ws(',', ${some.join(', ')})`)})`;
+}
+
+export const parseList = (payload: unknown): (number | null)[] => JSON.parse(`[${payload}]`);
 
 /** Calls back for each bin of a histogram, but not for its missing values. Returns all the rows that it lists. */
 export function eachBin(payload: unknown, bins: number, visit: (bin: number, rows: number) => void): number {
@@ -18,15 +27,15 @@ export function eachBin(payload: unknown, bins: number, visit: (bin: number, row
 
 export function readSample(layout: Layout, columns: number[], payload: unknown): Sample {
   const values = parseList(payload);
-  const width = columns.length + 2;
-  const field = (offset: number): (number | null)[] => {
-    const picked: (number | null)[] = [];
-    for (let index = offset; index < values.length; index += width) picked.push(values[index] as number | null);
-    return picked;
-  };
+  const width = columns.length + 1;
+  const rows = values.length / width;
   const bins = columns.map((column, offset) => {
-    const count = binCount(binsAt(layout, column));
-    return field(offset).map((bucket) => (bucket === null || bucket > count ? -1 : bucket - 1));
+    const [count, found] = [binCount(binsAt(layout, column)), new Int16Array(rows)];
+    for (let row = 0; row < rows; row++) {
+      const bucket = values[row * width + offset] ?? 0;
+      found[row] = bucket > count ? -1 : bucket - 1;
+    }
+    return found;
   });
-  return { bins, predicted: field(width - 2) as number[], outcome: field(width - 1) };
+  return { bins, outcome: new Float64Array(rows).map((_, row) => values[row * width + width - 1] ?? Number.NaN) };
 }

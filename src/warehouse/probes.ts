@@ -1,19 +1,9 @@
+import { memo } from '../plumbing/memo.js';
 import { addDays, type Day, dayAt } from '../profile/days.js';
-import { memo } from '../stats/memo.js';
 import type { Inspected } from './inspect.js';
 import { columnRoles, needsParsing, rowsSql, type Selection } from './rows.js';
 import { taskSql } from './task-sql.js';
 import { asInstant, dayStart, duringSql } from './time.js';
-
-/** The cells in which an id repeats. Dropping retries takes a sort, so it is done only there. */
-export async function cellsWithRetries(source: Inspected, selection: Selection): Promise<Set<number>> {
-  if (source.ids.length === 0) return new Set();
-  const extra = Object.fromEntries(source.ids.map(({ sql }, index) => [`id${index}`, sql]));
-  const ids = Object.keys(extra);
-  const rows = await source.engine.query(`${rowsSql(source, { ...selection, columns: [], labels: false, extra })}
-    select distinct cell from r where ${ids.map((id) => `${id} is not null`).join(' and ')} group by cell, ${ids} having count(*) > 1`);
-  return new Set(rows.map(([cell]) => Number(cell)));
-}
 
 /**
  * A scan makes a few passes over its rows. Reading them again is faster than holding a copy, unless they come from a

@@ -1,8 +1,8 @@
 import { scoreSubject } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
+import { memo } from '../plumbing/memo.js';
 import type { Span } from '../profile/days.js';
 import type { Layout } from '../profile/layout.js';
-import { memo } from '../stats/memo.js';
 import { asNumber, asText, type Field, groupable, isNumeric } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { labelJoin } from './label-join.js';
@@ -61,7 +61,7 @@ export function needsParsing(source: Inspected, index: number): boolean {
 }
 
 /** Rows without a version form the version "". */
-export function versionSql({ engine, version }: Inspected): string {
+function versionSql({ engine, version }: Inspected): string {
   return version ? `coalesce(${asText(engine.dialect, version)}, '')` : "''";
 }
 
@@ -88,6 +88,7 @@ function selected(source: Inspected, selection: Selection): Record<string, strin
     positionCase(asText(dialect, source.segments[segment.index] as Field), segment.values.map(dialect.quote));
   const outputs = model.predictions.outputs.map((_, index) => value(index));
   return {
+    d: day,
     cell: isOneCell(selection)
       ? '0'
       : `cast(${group ? `${day} * ${groupsPerDay(selection)} + ${group}` : day} as bigint)`,
@@ -100,8 +101,8 @@ function selected(source: Inspected, selection: Selection): Record<string, strin
 }
 
 /**
- * The `with` clause that defines the relation `r`: one row for each prediction, with its `cell` (the day, or the day
- * and segment group), its predicted class `h`, its columns as `c0`, `c1` and so on, and if asked its label `y`.
+ * The `with` clause that defines the relation `r`: one row for each prediction, with its day `d`, its `cell` (the day,
+ * or the day and segment group), its predicted class `h`, its columns as `c0`, `c1` and so on, and if asked its label `y`.
  */
 export function rowsSql(source: Inspected, selection: Selection): string {
   const { time, zones, ids, engine } = source;
@@ -129,4 +130,25 @@ export function rowsSql(source: Inspected, selection: Selection): string {
   const once = selection.reused ? materialized : inlined;
   if (!join?.select) return `with r as ${once} (${rows})`;
   return `with scored as ${materialized} (${rows}),\nr as ${once} (${join.select})`;
+}
+
+/** The values of some aggregates for each version and cell that has rows. `relation` is `r`, or is made from it. */
+export async function byVersionAndCell(
+  source: Inspected,
+  selection: Selection,
+  relation: string,
+  aggregates: string[],
+): Promise<{ version: string; cell: number; values: number[] }[]> {
+  const { engine } = source;
+  const keys = [...(source.version ? ['version'] : []), ...(isOneCell(selection) ? [] : ['cell'])];
+  const key = (name: string, constant: string): string => (keys.includes(name) ? name : constant);
+  const extra = { ...selection.extra, version: versionSql(source) };
+  const rows = await engine.query(`${rowsSql(source, { ...selection, extra })}
+    select ${key('version', "''")}, ${key('cell', '0')}, ${aggregates.map((sql) => `cast(${sql} as ${engine.dialect.double})`).join(', ')}
+    from ${relation} ${keys.length > 0 ? `group by ${keys}` : ''} having count(*) > 0`);
+  return rows.map(([version, cell, ...values]) => ({
+    version: String(version),
+    cell: Number(cell),
+    values: values.map(Number),
+  }));
 }

@@ -1,66 +1,68 @@
-import { addDays, type Day, daysBetween, type Span, spanLength } from '../profile/days.js';
-import { type Layout, segmentLayout } from '../profile/layout.js';
-import type { DayProfile } from '../profile/profile.js';
+import { psiCounts } from '../profile/bins.js';
+import { binsAt, type Layout, segmentLayout } from '../profile/layout.js';
+import { type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
+import type { Headcount } from './census.js';
+import { markConstants } from './constants.js';
 import type { Inspected } from './inspect.js';
-import { cellsWithRetries, isCheapToReread } from './probes.js';
-import { groupsPerDay, type Selection } from './rows.js';
+import { isCheapToReread } from './probes.js';
+import type { Selection } from './rows.js';
 import { scan } from './scan.js';
-import { readTotals, type Totals } from './totals.js';
+import { chunks } from './sql-text.js';
+import { addTotals, readTotals, type Totals } from './totals.js';
 
-// Small days share a statement, which spares an unindexed table a scan for each. Large ones keep both connections busy.
-const ROWS_PER_STATEMENT = 100_000;
-const DAYS_PER_STATEMENT = 120;
-
-/** Splits ascending days into unbroken spans of one kind, each within a statement's budget of rows. */
-export function batches(days: Day[], rowsOf: (day: Day) => number, kindOf: (day: Day) => unknown): Span[] {
-  const spans: Span[] = [];
-  let rows = 0;
-  for (const day of days) {
-    const span = spans.at(-1);
-    rows += rowsOf(day);
-    const follows = span && addDays(span.to, 1) === day && kindOf(span.to) === kindOf(day);
-    if (follows && rows <= ROWS_PER_STATEMENT && spanLength(span) < DAYS_PER_STATEMENT) span.to = day;
-    else {
-      spans.push({ from: day, to: day });
-      rows = rowsOf(day);
-    }
-  }
-  return spans;
+export interface ScannedDay {
+  profile: DayProfile;
+  /** Of all its rows, retries included, as `readTotals` gives them. */
+  totals: Totals;
 }
 
-async function totalsByCell(source: Inspected, selection: Selection): Promise<Totals[]> {
-  const byCell: Totals[] = [];
-  for (const { cell, totals } of await readTotals(source, selection)) byCell[cell] = totals;
-  return byCell;
+function inSegmentBins(layout: Layout, profile: Profile): Profile {
+  const columns = profile.columns.map((column, index) =>
+    index < layout.outputs
+      ? column
+      : { ...column, counts: new Float64Array(psiCounts(binsAt(layout, index), column.counts)) },
+  );
+  return { ...profile, columns };
 }
 
-/** The profile of each day in the span, with its segments. `known` holds the days' totals, retries included. */
+/** Each day of the span, with its segments. The first segment's groups add up to the day, so it costs no further scan. */
 export async function scanDays(
   source: Inspected,
   layout: Layout,
   wanted: Selection,
-  known: Map<Day, Totals>,
-): Promise<DayProfile[]> {
-  const dropRetries = (await cellsWithRetries(source, wanted)).size > 0;
+  headcounts: (Headcount | undefined)[],
+): Promise<ScannedDay[]> {
+  const dropRetries = headcounts.some((headcount) => headcount?.hasRetries);
   const joinsLabels = wanted.labels && source.labels?.relation !== undefined;
   const selection = { ...wanted, dropRetries, reused: dropRetries || joinsLabels || !(await isCheapToReread(source)) };
-  const totals: Totals[] = selection.dropRetries ? await totalsByCell(source, selection) : [];
-  if (!selection.dropRetries) for (const [day, ofDay] of known) totals[daysBetween(selection.span.from, day)] = ofDay;
-  const profiles = await scan(source, layout, selection, totals);
+  const dayRows = headcounts.map((headcount) => headcount?.rows ?? 0);
+  const [first, ...others] = layout.segments.map(({ values }, index) => ({ index, values }));
+  const byDay = <T>(cells: T[]): T[][] => chunks(cells, cells.length / dayRows.length);
 
-  for (const [index, { values }] of layout.segments.entries()) {
-    const segmented = { ...selection, segment: { index, values } };
-    const outputs = selection.columns.filter((column) => column < layout.outputs);
-    const groups = await scan(
-      source,
-      segmentLayout(layout),
-      segmented,
-      await totalsByCell(source, { ...segmented, columns: outputs }),
-    );
-    const size = groupsPerDay(segmented);
-    profiles.forEach((profile, day) => {
-      profile.segments = [...(profile.segments ?? []), groups.slice(day * size, (day + 1) * size)];
+  // Totals must be no newer than counts, or a change between the two would never be noticed.
+  const withRetries = dropRetries ? await readTotals(source, wanted) : [];
+  const { cells, samples } = await scan(source, layout, { ...selection, segment: first }, dayRows);
+  const days = byDay(cells).map((groups, day): ScannedDay => {
+    const parts = groups.map(({ profile }) => profile);
+    const { rows, columns, cells, offSum, lost, outcomes } = mergeProfiles(layout, parts);
+    const segments = first && [parts.map((part) => inSegmentBins(layout, part))];
+    return {
+      profile: { rows, columns, cells, offSum, lost, outcomes, sample: samples[day], segments },
+      totals:
+        withRetries.find(({ cell }) => cell === day)?.found ?? groups.map(({ totals }) => totals).reduce(addTotals),
+    };
+  });
+  for (const segment of others) {
+    const groups = byDay((await scan(source, segmentLayout(layout), { ...selection, segment }, dayRows)).cells);
+    days.forEach(({ profile }, day) => {
+      profile.segments?.push(groups[day]?.map((group) => group.profile) ?? []);
     });
   }
-  return profiles;
+  await markConstants(
+    source,
+    layout,
+    selection,
+    days.map(({ profile }) => profile),
+  );
+  return days;
 }

@@ -1,7 +1,7 @@
 import type { TaskName } from '../config/catalog.js';
 import { classesOf, type Model } from '../config/model.js';
 import type { Dialect } from './engine.js';
-import { asNumber, asText, type Field, isFiniteSql, literal } from './fields.js';
+import { asNumber, asText, type Field, isFiniteSql, literal, sumWhere } from './fields.js';
 import { positionCase } from './sql-text.js';
 
 /**
@@ -23,24 +23,25 @@ export interface TaskSql {
   usable: string;
   /** The row's outcome as the sample holds it. */
   outcome: string;
-  /** What to sum over the labelled rows, by name, each with the rows that count. Class counts come with the scores. */
-  sums: Record<string, [value: string, condition?: string]>;
+  /** Further columns for `sums` to read, each with its alias. */
+  derived: string[];
+  /** Aggregates of the labels, by name. Class counts come with the scores. */
+  sums: Record<string, string>;
 }
 
 // PostgreSQL raises an error when a product underflows, and scores of 1e-200 do occur.
 const size = (dialect: Dialect, error: string): string => `(abs(${error}) + ${literal(dialect, 1e-30)})`;
 // A `case` here would be a branch that the processor guesses wrong on half the rows.
 const oneIf = (condition: string): string => `cast(${condition} as integer)`;
-const power = (value: string, exponent: number): string => `power(${value}, ${exponent})`;
 const spelled = (dialect: Dialect, field: Field): string => `nullif(lower(trim(${asText(dialect, field)})), '')`;
 
 function classification(dialect: Dialect, classes: number, scored: number[]): Omit<TaskSql, 'read' | 'decide'> {
   const errors = scored.map((actual, output) => [
     `brier${output}`,
-    [
-      power(size(dialect, `c${output} - ${scored.length > 1 ? oneIf(`y = ${actual}`) : 'y'}`), 2),
+    sumWhere(
+      `power(${size(dialect, `c${output} - ${scored.length > 1 ? oneIf(`y = ${actual}`) : 'y'}`)}, 2)`,
       `y < ${classes} and ${isFiniteSql(dialect, `c${output}`)}`,
-    ],
+    ),
   ]);
   return {
     classes,
@@ -48,8 +49,9 @@ function classification(dialect: Dialect, classes: number, scored: number[]): Om
     invalid: String(classes),
     usable: `y < ${classes}`,
     outcome: 'y',
+    derived: [],
     // The digest only shows when labels change.
-    sums: { digest: ['y + 1'], ...Object.fromEntries(errors) },
+    sums: { digest: 'sum(y + 1)', ...Object.fromEntries(errors) },
   };
 }
 
@@ -102,17 +104,21 @@ function regression(_model: Model, dialect: Dialect): TaskSql {
     decide: () => '0',
     usable,
     outcome: 'c0 - y',
+    derived: [
+      `case when ${labelled} then ${absolute} end as miss`,
+      `case when ${nonZero} then ${absolute} / abs(y) end as ratio`,
+    ],
     sums: {
-      labelled: ['1', labelled],
-      invalid: ['1', `not (${usable})`],
-      label: ['y', labelled],
-      error: ['c0 - y', labelled],
-      absolute: [absolute, labelled],
-      squared: [power(absolute, 2), labelled],
-      fourth: [power(absolute, 4), labelled],
-      nonZero: ['1', nonZero],
-      relative: [`${absolute} / abs(y)`, nonZero],
-      relativeSquared: [power(`${absolute} / abs(y)`, 2), nonZero],
+      labelled: 'count(miss)',
+      invalid: sumWhere('1', `not (${usable})`),
+      label: sumWhere('y', 'miss is not null'),
+      error: sumWhere('c0 - y', 'miss is not null'),
+      absolute: 'sum(miss)',
+      squared: 'sum(miss * miss)',
+      fourth: 'sum(miss * miss * miss * miss)',
+      nonZero: 'count(ratio)',
+      relative: 'sum(ratio)',
+      relativeSquared: 'sum(ratio * ratio)',
     },
   };
 }

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { messageOf, UserError } from '../config/errors.js';
 import type { Source } from '../config/model.js';
-import { cached } from '../stats/memo.js';
+import { cached } from '../plumbing/memo.js';
 import type { Engine } from './engine.js';
 
 export interface Warehouses {
@@ -41,8 +41,9 @@ function withoutValues(message: string): string {
 
 /** Caps how many statements run at once, and names the warehouse in their failures. */
 function supervised(engine: Engine, source: Source, onSql?: (sql: string) => void): Engine {
+  // One statement over files already uses every core.
   const [name, connections] =
-    source.kind === 'file' ? ['the files', 2] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
+    source.kind === 'file' ? ['the files', 1] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
   const limit = pLimit(connections);
   const supervise =
     <T>(run: (sql: string) => Promise<T>) =>

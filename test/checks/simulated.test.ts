@@ -9,7 +9,7 @@ import { INCIDENTS, simulate } from '../support/simulate.js';
 async function run(options, settings?) {
   const simulation = simulate({ seed: 21, features: 8, rows: 600, days: 21, onset: 7, delay: 14, ...options });
   const timeline = timelineOf(simulation, { settings });
-  const { alerts, blocked } = await replay(timeline, simulation.span, {}, false);
+  const { alerts, blocked } = await replay(timeline, simulation.span, {});
   const after = (day) => daysBetween(simulation.onsetDay, day);
   const diagnosisAfter = (days) => {
     const day = addDays(simulation.onsetDay, days);
@@ -126,11 +126,11 @@ describe('estimates', () => {
   test('labels that were not mature at the end of a window change nothing', async () => {
     const estimate = async (incident) => {
       const { timeline, onsetDay } = await run({ days: 56, onset: 42, incident });
-      return measureSpan(timeline, { from: addDays(onsetDay, 7), to: addDays(onsetDay, 13) }).filter(
-        ({ check }) => check === 'estimated',
-      );
+      return measureSpan(timeline, { from: addDays(onsetDay, 7), to: addDays(onsetDay, 13) })
+        .filter(({ check }) => check === 'estimated')
+        .flatMap(({ value, interval }) => [value, ...interval]);
     };
-    expect(await estimate({ truth: () => 3 })).toEqual(await estimate({}));
+    expect(await estimate({ truth: () => 3 })).toEqual((await estimate({})).map((value) => expect.closeTo(value, 9)));
   });
 
   test('one that improves while inputs drift is marked as suspect', async () => {

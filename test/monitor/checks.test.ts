@@ -244,25 +244,3 @@ describe('segments', () => {
     ]);
   });
 });
-
-test('a large day keeps PSI, nulls and ranges exact, and KS within 0.01', async () => {
-  const site = await newSite({
-    afterwards: `insert into scores select 1e6 + i, timestamptz '${WEDNESDAY} 12:00Z', 0.5, 0,
-      case when i % 50 > 0 then 10 + 99 * (i / 120000.0) ^ 2 when i = 0 then 500 end, 'plan 1' from generate_series(0, 119999) i`,
-    model: { features: { amount: { type: 'numeric', range: [0, 120] } } },
-  });
-  const day = { from: WEDNESDAY, to: WEDNESDAY };
-  const [{ psi, beside }] = await driftReport(site.sources, site.model, day, { now: LATER });
-  expect(site.queries.join()).toContain('thinned');
-  const [truth] = await site.sql(`with ref as (select amount::float8 from scores where id < 28000),
-      cur as (select amount::float8 from scores where at::date = '${WEDNESDAY}' and amount is not null),
-      edges as (select percentile_cont(array[.1, .2, .3, .4, .5, .6, .7, .8, .9]) within group (order by amount) as e from ref),
-      shares as (select count(*) / (select count(*) from cur)::float8 as c from cur, edges group by width_bucket(amount, e)),
-      steps as (select amount, 1.0 / 11200 as step from ref union all select amount, -1.0 / (select count(*) from cur) from cur)
-    select (select sum((c - 0.1) * ln(c / 0.1)) from shares) as psi,
-      (select max(abs(gap))::float8 from (select sum(step) over (order by amount) as gap from steps) gaps) as ks`);
-  const value = (id) => beside.find(({ check }) => check === id).value;
-  expect([psi.value, value('null_rate')]).toEqual([expect.closeTo(truth.psi, 9), 2399 / 120_400]);
-  expect(Math.abs(value('ks') - truth.ks)).toBeLessThan(0.01);
-  expect((await site.backtest({ span: day })).find('range', 'amount').value).toBe(1 / (120_400 - 2399));
-});

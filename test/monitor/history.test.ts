@@ -15,6 +15,18 @@ const chooser = { actor: 'U0OWNER', reason: 'The shift is real.', now };
 const refresh = (site, recheck, model = site.model) =>
   refreshDays(site.sources, model, eachDay(WEEK), { now, recheck });
 
+// Sums differ in their last digits with the order in which rows were added.
+const rounded = (results) =>
+  results.map(({ check, subject, from, to, rows, status, value, interval = [] }) => [
+    check,
+    subject,
+    from,
+    to,
+    rows,
+    status,
+    ...[value, ...interval].map((number) => Math.round(number * 1e8) + 0),
+  ]);
+
 describe('scanned days', () => {
   test('psi on them asks the warehouse nothing, and a quick look reads no feature', async () => {
     const site = await newSite();
@@ -45,7 +57,7 @@ describe('scanned days', () => {
     const [early, late] = [await newSite({ columns: SHIFTED }), await newSite({ columns: SHIFTED })];
     await early.backtest({ span: { from: WEEK.from, to: WEEK.from }, now: new Date('2026-03-31T12:00:00Z') });
     await early.backtest({ now: new Date('2026-04-06T12:00:00Z') });
-    expect((await early.backtest()).results).toEqual((await late.backtest()).results);
+    expect(rounded((await early.backtest()).results)).toEqual(rounded((await late.backtest()).results));
   });
 
   test('a day that the gate read half-way through is read again', async () => {

@@ -163,12 +163,7 @@ describe('ranking metrics', () => {
         const precisions = positives.map(
           (p) => atLeast(positives, p) / (atLeast(positives, p) + atLeast(negatives, p)),
         );
-        expect(
-          averagePrecision(
-            table,
-            pairs.map(() => true),
-          ).value,
-        ).toBeCloseTo(sum(precisions) / positives.length, 12);
+        expect(averagePrecision(table, () => true).value).toBeCloseTo(sum(precisions) / positives.length, 12);
       }),
       SEEDED,
     );
@@ -177,14 +172,7 @@ describe('ranking metrics', () => {
   test('their sensitivities equal the effect of adding a small part of a row', () => {
     fc.assert(
       fc.property(groups, (pairs) => {
-        for (const metric of [
-          rocAuc,
-          (table) =>
-            averagePrecision(
-              table,
-              pairs.map(() => true),
-            ),
-        ]) {
+        for (const metric of [rocAuc, (table) => averagePrecision(table, () => true)]) {
           const before = metric(ranked(pairs));
           const nudged = (change) =>
             metric(

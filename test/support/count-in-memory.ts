@@ -1,9 +1,10 @@
 import { newBaseline, newTrack } from '../../src/checks/timeline.js';
 import { parseConfig } from '../../src/config/load.js';
 import { binOf } from '../../src/profile/bins.js';
+import { cellKey, mergeCells } from '../../src/profile/cells.js';
 import { addDays, eachDay } from '../../src/profile/days.js';
 import { numericBins, probabilityEdges, SCORE_RANGE } from '../../src/profile/edges.js';
-import { cellKey, emptyProfile } from '../../src/profile/profile.js';
+import { emptyProfile } from '../../src/profile/profile.js';
 import { columnRoles } from '../../src/warehouse/rows.js';
 import { FIRST_DAY, REFERENCE_DAYS } from './simulate.js';
 
@@ -94,7 +95,7 @@ export function profileOf(layout, rows) {
       const key = cellKey(binned[output][at], predicted[at] === scored, Number(label === scored));
       cells.set(key, (cells.get(key) ?? 0) + 1);
     }
-    profile.cells[output] = [...cells].flat();
+    profile.cells[output] = mergeCells(profile.columns[output].counts.length, [new Float64Array([...cells].flat())]);
   }
   for (const [at, row] of rows.entries()) {
     const sums = outcomesOf(row, predicted[at], probabilities);
@@ -102,9 +103,8 @@ export function profileOf(layout, rows) {
   }
   const outcome = rows.map((row) => (probabilities ? row.label : row.outputs[0] - row.label));
   profile.sample = {
-    bins: sampled.map((column) => binned[column].slice(0, 2000)),
-    predicted: predicted.slice(0, 2000),
-    outcome: outcome.slice(0, 2000),
+    bins: sampled.map((column) => new Int16Array(binned[column].slice(0, 2000))),
+    outcome: new Float64Array(outcome.slice(0, 2000)),
   };
   return profile;
 }

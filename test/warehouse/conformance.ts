@@ -2,6 +2,7 @@ import { randomLcg } from 'd3-random';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { buildReferences } from '../../src/monitor/build-reference.js';
+import { sameLabels, sameRows } from '../../src/monitor/fingerprint.js';
 import { DayReader } from '../../src/monitor/read-days.js';
 import { eachDay } from '../../src/profile/days.js';
 import { daysCovered, lastEventDay } from '../../src/warehouse/probes.js';
@@ -33,6 +34,24 @@ function someRows(count = 150) {
   });
 }
 
+/** A scan and a recheck sum by different routes. If they disagreed, every recheck would scan the day again. */
+async function expectRecheckToAgree(reader, built) {
+  const days = eachDay(SPAN);
+  const summed = await reader.totals(days, { withFeatures: true, withLabels: reader.isMature, rowsPerDay: 1 });
+  const agreeing = [];
+  await reader.scan(await reader.census(days, 1), {
+    layoutOf: (version) => built.find((reference) => reference.version === version).layout,
+    needsFeatures: () => true,
+    keep(scanned) {
+      for (const [day, versions] of scanned) {
+        const totals = versions.map(([version, found]) => [version, found.totals]);
+        if (sameRows(totals, summed.get(day)) && sameLabels(totals, summed.get(day))) agreeing.push(day);
+      }
+    },
+  });
+  expect(agreeing.sort()).toEqual(days.filter((day) => summed.get(day).length > 0));
+}
+
 /** What every engine must count alike. `openPlace` gives somewhere to put tables. */
 export function conformance(openPlace, { propertyRuns = 6 } = {}) {
   let place: { url?: string; add(types: object, rows: object[]): Promise<object> };
@@ -46,12 +65,15 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
     return work(warehouses, model).finally(() => warehouses.close());
   }
   const references = (settings) =>
-    withModel(settings, (warehouses, model) =>
-      buildReferences(warehouses, model, model.reference, {
+    withModel(settings, async (warehouses, model) => {
+      const matureThrough = model.labels && SPAN.to;
+      const built = await buildReferences(warehouses, model, model.reference, {
         now: new Date('2027-01-01'),
-        matureThrough: model.labels && SPAN.to,
-      }),
-    );
+        matureThrough,
+      });
+      if (!model.reference.source) await expectRecheckToAgree(new DayReader(warehouses, model, matureThrough), built);
+      return built;
+    });
   const base = { id: 'bigint', at: 'timestamptz', score: 'double' };
   const roles = { id: 'id', time: 'at', score: 'score' };
   const binary = (row, values = {}) => ({
@@ -123,7 +145,7 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
         once: Number(/y/i.test(row.label)),
         twice: Number(/y/i.test(row.label)),
       }[row.fate],
-      segment: row.region,
+      segments: [row.region],
     }));
     expect(built.map(({ version }) => version).sort()).toEqual(['1.10', 'v1']);
     for (const reference of built) {
@@ -133,6 +155,37 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
         expected.filter(({ version }) => version === reference.version),
       );
     }
+  });
+
+  test('more categories than one grouping holds, with two segments', async () => {
+    const names = Array.from({ length: 9 }, (_, index) => `kind${index}`);
+    const rows = someRows().map((row) => ({
+      ...row,
+      kinds: Object.fromEntries(names.map((name) => [name, row.pick([null, ...'abcdefghijkl'])])),
+      region: row.pick(['north', 'south']),
+      channel: row.pick(['web', 'shop', 'phone']),
+    }));
+    const types = {
+      ...base,
+      region: 'varchar',
+      channel: 'varchar',
+      ...Object.fromEntries(names.map((name) => [name, 'varchar'])),
+    };
+    const [reference] = await references({
+      predictions: {
+        ...(await place.add(
+          types,
+          rows.map((row) => ({ ...row, ...row.kinds })),
+        )),
+        ...roles,
+      },
+      features: Object.fromEntries(names.map((name) => [name, 'categorical'])),
+      segments: ['region', 'channel'],
+    });
+    expectReference(
+      reference,
+      rows.map((row) => ({ ...binary(row, row.kinds), segments: [row.region, row.channel] })),
+    );
   });
 
   test('a table of positives counts only events within the delay', async () => {
@@ -232,7 +285,7 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
         { predictions: { ...source, time, time_zone: 'America/New_York', score: 'score' } },
         async (warehouses, model) => {
           const reader = new DayReader(warehouses, model, undefined);
-          const totals = await reader.totals(eachDay(SPAN), { withFeatures: false, rowsPerDay: 1 });
+          const totals = await reader.census(eachDay(SPAN), 1);
           expect(
             [...totals.values()].map(([[, { rows: count }]]) => count),
             time,
@@ -286,7 +339,11 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
         expect(reference.layout.columns[1].bins.levels.map(({ name }) => name).sort()).toEqual([...values].sort());
         expectReference(
           reference,
-          rows.map((row) => ({ ...binary(row, { [column]: row[column] }), actual: row.id % 2, segment: row[column] })),
+          rows.map((row) => ({
+            ...binary(row, { [column]: row[column] }),
+            actual: row.id % 2,
+            segments: [row[column]],
+          })),
         );
       },
     );

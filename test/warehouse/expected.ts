@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 
 /*
  * Counts rows in plain JavaScript, sharing nothing with the product but the bins. A row here is
- * { day, values: { subject: value }, predicted, actual, segment }, where `actual` is null if unknown, or 'invalid'.
+ * { day, values: { subject: value }, predicted, actual, segments }, where `actual` is null if unknown, or 'invalid'.
  */
 
 const known = (value) => typeof value === 'number' && Number.isFinite(value);
@@ -55,29 +55,27 @@ function expectOutcomes(layout, profile, rows) {
     const key = ({ values, predicted, actual }) =>
       (binOf(layout, bins, values[name]) * 2 + Number(predicted === own)) * 3 +
       (known(actual) ? Number(actual === own) : 2);
-    const cells = profile.cells[output];
+    const cells = [...profile.cells[output]];
     expect(tally(cells.flatMap((cell, at) => (at % 2 === 0 ? [[cell, cells[at + 1]]] : [])))).toEqual(
       tally(rows.filter(({ values }) => known(values[name])).map((row) => [key(row), 1])),
     );
   });
 }
 
-// Engines return rows in any order. A row without a score has no predicted class to speak of.
-function expectSample(layout, { bins, predicted, outcome }, rows) {
-  const line = (rowBins, rowClass, result) =>
-    rowBins.slice(0, layout.outputs).includes(-1) ? `${rowBins}` : `${rowBins} ${rowClass} ${result?.toFixed(6)}`;
-  const expected = rows.map(({ values, predicted: rowClass = 0, actual }) =>
+// Engines return rows in any order. A row without a score has no outcome to speak of.
+function expectSample(layout, { bins, outcome }, rows) {
+  const line = (rowBins, result) =>
+    rowBins.slice(0, layout.outputs).includes(-1) ? `${rowBins}` : `${rowBins} ${result.toFixed(6)}`;
+  const expected = rows.map(({ values, actual }) =>
     line(
       layout.sampled.map((index) => binOf(layout, layout.columns[index].bins, values[layout.columns[index].name])),
-      rowClass,
-      !known(actual) ? null : layout.probabilities ? actual : values.score - actual,
+      !known(actual) ? Number.NaN : layout.probabilities ? actual : values.score - actual,
     ),
   );
-  const found = predicted.map((rowClass, row) =>
+  const found = Array.from(outcome, (result, row) =>
     line(
       bins.map((column) => column[row]),
-      rowClass,
-      outcome[row],
+      result,
     ),
   );
   expect(found.sort()).toEqual(expected.sort());
@@ -108,20 +106,20 @@ export function expectReference({ layout, days }, rows) {
     expectColumns(layout, profile, ofDay);
     expectSample(layout, profile.sample, ofDay);
     if (ofDay[0].actual !== undefined) expectOutcomes(layout, profile, ofDay);
-    for (const { values } of layout.segments) {
+    for (const [index, { values }] of layout.segments.entries()) {
       const coarse = layout.columns.map(({ name, bins }, index) => ({
         name,
         bins: index < layout.outputs ? bins : { ...bins, edges: bins.psiEdges },
       }));
-      profile.segments[0].forEach((group, at) => {
-        const members = ofDay.filter(({ segment }) =>
-          values.includes(segment) ? segment === values[at] : at === values.length,
+      profile.segments[index].forEach((group, at) => {
+        const members = ofDay.filter(({ segments }) =>
+          values.includes(segments[index]) ? segments[index] === values[at] : at === values.length,
         );
         expect(group.rows).toBe(members.length);
         expect(group.columns.map(({ counts }) => sum(counts))).toEqual(
           coarse.map(({ name, bins }) => members.filter((row) => binOf(layout, bins, row.values[name]) >= 0).length),
         );
-        if (members.length > 0) expectOutcomes(layout, group, members);
+        if (members[0]?.actual !== undefined) expectOutcomes(layout, group, members);
       });
     }
   }

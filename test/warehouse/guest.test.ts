@@ -25,10 +25,7 @@ async function visit(warehouse, predictions = { table: 'scores' }) {
   const warehouses = openWarehouses({ onSql: (sql) => statements.push(sql) });
   onTestFinished(() => warehouses.close());
   async function rowsOn(day) {
-    const totals = await new DayReader(warehouses, model, undefined).totals([day], {
-      withFeatures: false,
-      rowsPerDay: 1,
-    });
+    const totals = await new DayReader(warehouses, model, undefined).census([day], 1);
     return totals.get(day)[0][1].rows;
   }
   return { engine: await warehouses.engineFor(model.predictions.source), statements, rowsOn };

@@ -1,5 +1,5 @@
+import { memo } from '../../plumbing/memo.js';
 import { total } from '../../stats/arrays.js';
-import { memo } from '../../stats/memo.js';
 import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type View } from '../check.js';
 import { isTop } from '../columns.js';
 import { short } from '../numbers.js';

@@ -1,7 +1,7 @@
+import { memo } from '../../plumbing/memo.js';
 import { psiCounts } from '../../profile/bins.js';
 import { columnAt } from '../../profile/profile.js';
 import { type GuardedPsi, guardedPsi } from '../../stats/guarded-psi.js';
-import { memo } from '../../stats/memo.js';
 import { psi } from '../../stats/psi.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, compare, isTop, reading, subjectsFor } from '../columns.js';

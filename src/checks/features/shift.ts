@@ -1,6 +1,7 @@
 import { psiBinOf } from '../../profile/bins.js';
 import { columnAt, type Profile } from '../../profile/profile.js';
 import { normalScores } from '../../stats/normal-scores.js';
+import { dot } from '../../stats/vectors.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
 import { meanChange, ofReference } from '../variation.js';
@@ -12,14 +13,9 @@ function shiftSums(view: View, compared: Compared): (profile: Profile) => { sum:
   const { index, bins } = compared;
   const scores = ofReference(view.track.baseline, `normal scores ${index}`, () => {
     const coarse = normalScores(referencePsiCounts(view, compared));
-    return psiBinOf(bins).map((bin) => coarse[bin] as number);
+    return Float64Array.from(psiBinOf(bins), (bin) => coarse[bin] as number);
   });
-  return (profile) => {
-    const { counts } = columnAt(profile, index);
-    let sum = 0;
-    for (let bin = 0; bin < counts.length; bin++) sum += (counts[bin] as number) * (scores[bin] as number);
-    return { sum, rows: valuesAt(profile, index) };
-  };
+  return (profile) => ({ sum: dot(columnAt(profile, index).counts, scores), rows: valuesAt(profile, index) });
 }
 
 function read(view: View, compared: Compared): Measured {

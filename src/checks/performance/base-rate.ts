@@ -10,19 +10,11 @@ function read(view: View, subject: string): Reading {
   if (unmeasured) return unmeasured;
   const { frozen } = standingOf(track) as Standing;
   const output = outputOf(track, subject);
-  const { observed, expected, variance, matters } = frozen.baseRate(
-    view.days.map(([, day]) => day),
-    output,
-  );
+  const { observed, expected, variance, matters } = frozen.baseRate(profile, output);
   const rows = profile.outcomes?.labelled as number;
   const sampling = variance * (1 + rows / frozen.rows);
   const excess = wobble(view, `base rate ${output}`, (window) => {
-    const rate = isWellLabelled(window.profile)
-      ? frozen.baseRate(
-          window.days.map(([, day]) => day),
-          output,
-        )
-      : undefined;
+    const rate = isWellLabelled(window.profile) ? frozen.baseRate(window.profile, output) : undefined;
     return rate && { difference: rate.observed - rate.expected, variance: rate.variance };
   });
   const distance = Math.abs(observed - expected);

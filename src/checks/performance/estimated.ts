@@ -1,7 +1,7 @@
 import type { Estimator, Measure } from '../../estimate/task.js';
 import { taskOf } from '../../estimate/tasks.js';
-import { total } from '../../stats/arrays.js';
-import { memo } from '../../stats/memo.js';
+import { memo } from '../../plumbing/memo.js';
+import { mergeProfiles } from '../../profile/profile.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
 import { subjectsFor } from '../columns.js';
 import { driftedFeatures } from '../features/psi.js';
@@ -31,7 +31,7 @@ const fitVariance = (view: View, measure: Measure, { rows }: Estimator): number 
 
 const plainEstimate = memo((view: View): Estimate => {
   const { frozen } = standingOf(view.track) as Standing;
-  const score = frozen.score({ days: view.days.map(([, day]) => day) });
+  const score = frozen.score({ profile: view.profile });
   return (metric) => {
     const measure = score(metric);
     return typeof measure === 'string' ? measure : { ...measure, fitVariance: fitVariance(view, measure, frozen) };
@@ -45,9 +45,11 @@ const bestEstimate = memo((view: View): Estimate => {
   const known = view.days.flatMap(([day, profile]) =>
     day <= matureAtEnd(view) && hasUsableLabels(view, day, profile) ? profile : [],
   );
-  const days = view.days.flatMap(([, profile]) => (known.includes(profile) ? [] : profile));
-  const score = estimator.score({ days, known });
-  const unknown = total(days.map(({ rows }) => rows)) / view.profile.rows;
+  const { layout } = view.track.baseline;
+  const others = view.days.flatMap(([, day]) => (known.includes(day) ? [] : day));
+  const profile = known.length > 0 ? mergeProfiles(layout, others) : view.profile;
+  const score = estimator.score({ profile, known: known.length > 0 ? mergeProfiles(layout, known) : undefined });
+  const unknown = profile.rows / view.profile.rows;
   return (metric) => {
     const measure = score(metric);
     if (typeof measure === 'string') return measure;
@@ -80,8 +82,8 @@ function readEstimate(view: View, metric: string, estimateOf: (view: View) => Es
     view,
     `estimated ${metric}`,
     taskOf(track.model).matters(before.value).estimated,
-    ({ days }) => {
-      const window = measureOr(standing.frozen.score({ days: days.map(([, day]) => day) })(metric));
+    ({ profile }) => {
+      const window = measureOr(standing.frozen.score({ profile })(metric));
       return goodness(metric) * (before.value + optimism(standing, metric) - (window?.value ?? Number.NaN));
     },
   );

@@ -1,5 +1,5 @@
 import { taskOf } from '../../estimate/tasks.js';
-import { memo } from '../../stats/memo.js';
+import { memo } from '../../plumbing/memo.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
 import { subjectsFor } from '../columns.js';
 import type { Track } from '../timeline.js';
@@ -25,7 +25,7 @@ type Gap = Residual & { events: number };
 
 const gapsIn = memo((window: Window, track: Track): ((metric: string) => Gap | string) => {
   const standing = standingOf(track) as Standing;
-  const expectedIn = standing.frozen.score({ days: window.days.map(([, day]) => day), labelledOnly: true });
+  const expectedIn = standing.frozen.score({ profile: window.profile, labelledOnly: true });
   return (metric) => {
     const [expected, truth] = [expectedIn(metric), realisedIn(track, window.profile)(metric)];
     if (typeof truth === 'string') return truth;

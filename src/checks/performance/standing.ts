@@ -2,10 +2,10 @@ import { baseMetric, LOWER_IS_BETTER } from '../../config/catalog.js';
 import { classesOf, headlineMetric } from '../../config/model.js';
 import type { Frozen, Measure, Scorer, TaskContext } from '../../estimate/task.js';
 import { taskOf } from '../../estimate/tasks.js';
+import { memo } from '../../plumbing/memo.js';
 import type { DayProfile, Profile } from '../../profile/profile.js';
 import { mergeProfiles } from '../../profile/profile.js';
 import { clamp } from '../../stats/arrays.js';
-import { memo } from '../../stats/memo.js';
 import { FEWEST_ROWS, notEvaluable, type Rule, type Unmeasured, type View } from '../check.js';
 import { valuesAt } from '../columns.js';
 import { percent } from '../numbers.js';
@@ -22,8 +22,10 @@ const contextOf = ({ model, baseline }: Track): TaskContext => ({
   businessValue: model.businessValue,
 });
 
-export const isWellLabelled = (profile: Profile): boolean =>
-  (profile.outcomes?.labelled ?? 0) >= LEAST_COVERAGE * Math.max(1, valuesAt(profile, 0));
+export const isWellLabelled = memo(
+  (profile: Profile): boolean =>
+    (profile.outcomes?.labelled ?? 0) >= LEAST_COVERAGE * Math.max(1, valuesAt(profile, 0)),
+);
 
 const realisedScorer = memo(
   (profile: Profile, track: Track): Scorer => taskOf(track.model).realised(contextOf(track), profile),
@@ -44,11 +46,16 @@ export interface Standing {
 export function standingOf(track: Track): Standing | undefined {
   const { baseline } = track;
   return ofReference(baseline, 'standing', () => {
-    const days = [...baseline.days.values()].filter(isWellLabelled);
+    const days = [...baseline.days.values()].filter((day) => isWellLabelled(day));
     const whole = mergeProfiles(baseline.layout, days);
     if ((whole.outcomes?.labelled ?? 0) < FEWEST_ROWS) return undefined;
     const frozen = taskOf(track.model).freeze(contextOf(track), days);
-    return { days, frozen, realised: realisedIn(track, whole), estimated: frozen.score({ days, labelledOnly: true }) };
+    return {
+      days,
+      frozen,
+      realised: realisedIn(track, whole),
+      estimated: frozen.score({ profile: whole, labelledOnly: true }),
+    };
   });
 }
 

@@ -1,9 +1,9 @@
 import type { Estimator } from '../../estimate/task.js';
+import { cached, memo } from '../../plumbing/memo.js';
 import { addDays, type Day, daysBetween, eachDay, later, type Span, trailing, windowOf } from '../../profile/days.js';
 import { type DayProfile, mergeProfiles } from '../../profile/profile.js';
 import { total } from '../../stats/arrays.js';
 import { type Forecast, forecast } from '../../stats/forecast.js';
-import { cached, memo } from '../../stats/memo.js';
 import type { View } from '../check.js';
 import type { Track } from '../timeline.js';
 import type { Window } from '../variation.js';
@@ -75,17 +75,20 @@ function fitThrough(view: View, standing: Standing, through: Day): Fit {
 function byWeek(track: Track, days: Window['days'], inReference: boolean): Week[] {
   const grouped = new Map<Day, Window['days']>();
   for (const entry of days) cached(grouped, windowOf(entry[0], 'week').to, () => []).push(entry);
-  return [...grouped].map(([end, week]) =>
-    cached(learning(track).weeks, `${inReference} ${week.map(([day]) => day)}`, () => ({
-      days: week,
-      profile: mergeProfiles(
-        track.baseline.layout,
-        week.map(([, profile]) => profile),
-      ),
-      time: weekNumber(end),
-      inReference,
-    })),
-  );
+  const { weeks } = learning(track);
+  return [...grouped].map(([end, week]) => {
+    const key = `${inReference} ${end}`;
+    const known = weeks.get(key);
+    if (known?.days.length === week.length && known.days.every(([day], place) => day === week[place]?.[0]))
+      return known;
+    const profile = mergeProfiles(
+      track.baseline.layout,
+      week.map(([, day]) => day),
+    );
+    const fresh = { days: week, profile, time: weekNumber(end), inReference };
+    weeks.set(key, fresh);
+    return fresh;
+  });
 }
 
 const referenceWeeks = memo((track: Track): Week[] =>

@@ -1,5 +1,6 @@
+import { memo } from '../../plumbing/memo.js';
+import { type Cells, groupOfKey, isFlaggedGroup } from '../../profile/cells.js';
 import type { Profile } from '../../profile/profile.js';
-import { memo } from '../../stats/memo.js';
 import { shareSurprise } from '../../stats/share-surprise.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, outputOf, outputSubjects, reading, valuesAt } from '../columns.js';
@@ -7,10 +8,10 @@ import { byLength, meanChange } from '../variation.js';
 import { manyClasses } from './mean-score.js';
 
 export const flaggedRows = memo((profile: Profile, output: number): number => {
-  const cells = profile.cells[output] as number[];
+  const cells = profile.cells[output] as Cells;
   let rows = 0;
   for (let pair = 0; pair < cells.length; pair += 2)
-    if ((cells[pair] as number) % 6 >= 3) rows += cells[pair + 1] as number;
+    if (isFlaggedGroup(groupOfKey(cells[pair] as number))) rows += cells[pair + 1] as number;
   return rows;
 });
 

@@ -1,5 +1,6 @@
 import { columnAt } from '../../profile/profile.js';
 import { at } from '../../stats/arrays.js';
+import type { Vector } from '../../stats/vectors.js';
 import type { Check, Reading, View } from '../check.js';
 import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
 import { lumpiness } from '../lumpiness.js';
@@ -8,9 +9,9 @@ import { ofReference, referenceWindows } from '../variation.js';
 const CHANCE = 1e-6;
 const NEARLY_CONSTANT = 0.9;
 
-function largest(counts: number[]): number {
+function largest(counts: Vector): number {
   let most = 0;
-  for (const count of counts) if (count > most) most = count;
+  for (let bin = 0; bin < counts.length; bin++) if ((counts[bin] as number) > most) most = counts[bin] as number;
   return most;
 }
 

@@ -1,8 +1,8 @@
 import { median, medianAbsoluteDeviation } from 'simple-statistics';
 import type { Cadence } from '../../config/model.js';
+import { memo } from '../../plumbing/memo.js';
 import { addDays, type Day, daysBetween, eachDay, trailing, weekday } from '../../profile/days.js';
 import { total } from '../../stats/arrays.js';
-import { memo } from '../../stats/memo.js';
 import type { Check, Reading, View } from '../check.js';
 import { type Baseline, rowsOn, type Timeline } from '../timeline.js';
 

@@ -1,8 +1,9 @@
+import { memo } from '../../plumbing/memo.js';
 import { binMeans, binMiddles, binOf, rowsOutside } from '../../profile/bins.js';
 import type { NumericBins } from '../../profile/layout.js';
 import { type ColumnProfile, columnAt } from '../../profile/profile.js';
 import { at } from '../../stats/arrays.js';
-import { memo } from '../../stats/memo.js';
+import type { Vector } from '../../stats/vectors.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
 import { type Compared, reading, subjectsFor } from '../columns.js';
 import { lumpiness } from '../lumpiness.js';
@@ -12,7 +13,7 @@ const FOLD = 8;
 const FEWEST_VALUES = 10;
 
 const logSize = (value: number): number => Math.log(Math.abs(value));
-const logMiddles = memo((bins: NumericBins): number[] => binMiddles(bins).map(logSize));
+const logMiddles = memo((bins: NumericBins): Vector => binMiddles(bins).map(logSize));
 
 /** The mean and variance of the logarithm of the values' sizes. Zero has no size, and is the same in every unit. */
 function sizes(bins: NumericBins, column: ColumnProfile): { rows: number; mean: number; variance: number } {

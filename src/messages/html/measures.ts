@@ -2,8 +2,8 @@ import { type Result, signalKey } from '../../checks/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
 import type { Health } from '../../incidents/standing.js';
+import { cached } from '../../plumbing/memo.js';
 import { wholeWindows } from '../../profile/days.js';
-import { cached } from '../../stats/memo.js';
 
 /** The few results that stand for one version, or one segment of it, over a period. */
 export interface Headline {

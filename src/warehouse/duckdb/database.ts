@@ -29,6 +29,9 @@ export async function openDatabase(): Promise<Database> {
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
+    // Left alone, these two keep whole Parquet files in memory.
+    read_ahead_depth: '1',
+    enable_external_file_cache: 'false',
     temp_directory: path.join(tmpdir(), `driftwatch-${randomUUID()}`),
   });
   async function connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {

@@ -30,6 +30,8 @@ export const duckDbDialect: Dialect = {
   text: 'varchar',
   materialized: 'materialized',
   inlined: 'not materialized',
+  fence: '',
+  rowsPerStatement: 2_500_000,
   quote: standardQuote,
   spellFraction: (number) => `cast(${number} as varchar)`,
   parseTimestamp: (text) => `cast(${text} as timestamp)`,
@@ -40,6 +42,7 @@ export const duckDbDialect: Dialect = {
   epochSeconds: (instant) => `extract(epoch from ${instant})`,
   md5: (text) => `md5(${text})`,
   hash: (text) => `(case when ${text} is not null then hash(${text}) >> 32 end)`,
+  longHash: (text) => `(case when ${text} is not null then hash(${text}) end)`,
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
   histograms: (relation, countings) =>

@@ -12,6 +12,9 @@ export const postgresDialect: Dialect = {
   text: 'text',
   materialized: 'materialized',
   inlined: 'not materialized',
+  fence: 'offset 0',
+  // Small days share a statement, which spares an unindexed table a scan for each. Large ones keep both connections busy.
+  rowsPerStatement: 100_000,
   thinsLargeDays: true,
   quote,
   spellFraction: (number) => `cast(${number} as text)`,
@@ -24,6 +27,7 @@ export const postgresDialect: Dialect = {
   epochSeconds: (instant) => `extract(epoch from ${instant})`,
   md5: (text) => `md5(${text})`,
   hash: (text) => `hashtext(${text})`,
+  longHash: (text) => `hashtextextended(${text}, 0)`,
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
   histograms,

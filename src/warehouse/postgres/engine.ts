@@ -6,7 +6,7 @@ import { type ColumnKind, type Engine, RejectedSql } from '../engine.js';
 import { tableOrQuery } from '../sql-text.js';
 import { postgresDialect } from './dialect.js';
 
-const { INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC, BOOL, TEXT, VARCHAR, DATE, TIMESTAMP, TIMESTAMPTZ } =
+const { INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC, BOOL, TEXT, VARCHAR, UUID, DATE, TIMESTAMP, TIMESTAMPTZ } =
   pg.types.builtins;
 const KINDS: Record<number, ColumnKind> = {
   [INT2]: 'integer',
@@ -18,6 +18,7 @@ const KINDS: Record<number, ColumnKind> = {
   [BOOL]: 'boolean',
   [TEXT]: 'text',
   [VARCHAR]: 'text',
+  [UUID]: 'uuid',
   [DATE]: 'date',
   [TIMESTAMP]: 'timestamp',
   [TIMESTAMPTZ]: 'timestamptz',

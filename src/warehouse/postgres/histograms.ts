@@ -3,8 +3,8 @@ import { chunks } from '../sql-text.js';
 
 // Hashing a key costs more than finding a bucket, so columns with few buckets share a key while its groups fit the cache.
 const MOST_COMBINATIONS = 6000;
-// Each grouping set handles every key of its query, so wide queries slow down.
-const KEYS_PER_PASS = 7;
+// Each pass unpacks the rows again, and too many keys in one overflow the cache.
+const KEYS_PER_PASS = 40;
 
 export const bucket = (value: string, edges: number[]): string => `width_bucket(${value}, '{${edges}}'::float8[])`;
 

@@ -25,6 +25,8 @@ export const trinoDialect: Dialect = {
   text: 'varchar',
   materialized: '',
   inlined: '',
+  fence: '',
+  rowsPerStatement: 5_000_000,
   quote,
   // A cast would spell 1.5 as 1.5E0.
   spellFraction: (number) => `format('%s', ${number})`,
@@ -37,6 +39,7 @@ export const trinoDialect: Dialect = {
   epochSeconds: (instant) => `to_unixtime(${instant})`,
   md5: (text) => `lower(to_hex(md5(to_utf8(${text}))))`,
   hash: (text) => `crc32(to_utf8(${text}))`,
+  longHash: (text) => `from_big_endian_64(xxhash64(to_utf8(${text})))`,
   list: (text) => `array_join(array_agg(${text}), ',')`,
   bucket,
   histograms: (relation, countings) =>

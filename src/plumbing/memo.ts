@@ -5,8 +5,11 @@ interface Cache<Key, Value> {
 }
 
 export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, compute: () => Value): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Value;
+  const value = compute();
+  cache.set(key, value);
+  return value;
 }
 
 /** Remembers a pure function's results for as long as its first argument lives. A second argument is part of the key. */

@@ -1,0 +1,75 @@
+import { promisify } from 'node:util';
+import { deflateRaw, inflateRawSync } from 'node:zlib';
+import { Encoder } from 'cbor-x';
+import type { ColumnProfile, DayProfile, Profile, Sample } from '../profile/profile.js';
+import { joined, type Vector } from '../stats/vectors.js';
+
+/** Whole numbers in the narrowest array that holds them. */
+type Narrow = Uint8Array | Uint16Array | Uint32Array | Float64Array;
+
+/** Every column's counts lie end to end, since one long array decodes far faster than many short ones. */
+type StoredCounts = Omit<Profile, 'columns' | 'cells'> & {
+  columns: (Omit<ColumnProfile, 'counts'> & { bins: number })[];
+  counts: Narrow;
+};
+
+interface StoredDetails {
+  cells: Narrow[];
+  sample?: Sample;
+  segments?: (StoredCounts & { cells: Narrow[] })[][];
+}
+
+export interface ProfileBytes {
+  counts: Uint8Array;
+  /** Cells, the sample and segments, which are most of the bytes. */
+  details?: Uint8Array;
+}
+
+const cbor = new Encoder({ useRecords: false, copyBuffers: true });
+const pack = (value: unknown): Promise<Buffer> => promisify(deflateRaw)(cbor.encode(value), { level: 3 });
+const unpack = <T>(bytes: Uint8Array): T => cbor.decode(inflateRawSync(bytes, { chunkSize: 65_536 }));
+
+function narrow(values: Vector): Narrow {
+  const largest = values.reduce((most, value) => Math.max(most, value), 0);
+  const kind = [Uint8Array, Uint16Array, Uint32Array].find((one) => largest < 256 ** one.BYTES_PER_ELEMENT);
+  return kind ? new kind(values) : values;
+}
+
+const widen = (values: Narrow): Vector => new Float64Array(values);
+
+function storedCounts({ rows, offSum, lost, outcomes, columns }: Profile): StoredCounts {
+  const all = joined(
+    Float64Array,
+    columns.map(({ counts }) => counts),
+  );
+  const described = columns.map(({ counts, ...rest }) => ({ ...rest, bins: counts.length }));
+  return { rows, offSum, lost, outcomes, columns: described, counts: narrow(all) };
+}
+
+function profileFrom({ rows, offSum, lost, outcomes, columns, counts }: StoredCounts, cells: Narrow[]): Profile {
+  const all = widen(counts);
+  let end = 0;
+  const restored = columns.map(({ bins, sum, constant, example }) => {
+    end += bins;
+    return { counts: all.subarray(end - bins, end), sum, constant, example };
+  });
+  return { rows, offSum, lost, outcomes, columns: restored, cells: cells.map(widen) };
+}
+
+/** Deflated CBOR (RFC 8949), with its typed arrays (RFC 8746). */
+export async function encodeProfile(profile: DayProfile): Promise<Required<ProfileBytes>> {
+  const segments = profile.segments?.map((groups) =>
+    groups.map((group) => ({ ...storedCounts(group), cells: group.cells.map(narrow) })),
+  );
+  const details: StoredDetails = { cells: profile.cells.map(narrow), sample: profile.sample, segments };
+  return { counts: await pack(storedCounts(profile)), details: await pack(details) };
+}
+
+export function decodeProfile({ counts, details }: ProfileBytes): DayProfile {
+  const { cells, sample, segments }: StoredDetails = details ? unpack(details) : { cells: [] };
+  return {
+    ...profileFrom(unpack(counts), cells),
+    sample,
+    segments: segments?.map((groups) => groups.map((group) => profileFrom(group, group.cells))),
+  };
+}
