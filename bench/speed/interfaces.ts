@@ -8,7 +8,7 @@ import { createLog } from '../../src/slack/log.js';
 import { openStore } from '../../src/store/open-store.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { isChosen, printHead, printRow } from '../table.js';
-import { bareScanSql, weekOf } from './tables.js';
+import { bareScanSql, countingOnlySql, weekOf } from './tables.js';
 import { openSite, timed } from './workshop.js';
 
 const HOUR_MS = 3_600_000;
@@ -107,10 +107,18 @@ async function largeDays() {
   const bot = await openBot(site, weekOf(1).from);
   await bot.wakeAfter(0);
   const [idle, week] = [await bot.wakeAfter(1), await bot.wakeAfter(7 * 24)];
-  const scan = await slowest5Percent(1, () =>
-    timed(() => site.warehouse.query(bareScanSql(shape, 'scores', weekOf(1)))),
-  );
+  const fastest = async (sql) => {
+    const times = [];
+    for (let repeat = 0; repeat < 3; repeat++) times.push(await timed(() => site.warehouse.query(sql)));
+    return Math.min(...times);
+  };
+  const scan = await fastest(bareScanSql(shape, 'scores', weekOf(1)));
   printRow('The scheduler on a new 2M-row week', `${ms(week)}, ${(week / scan).toFixed(1)} bare scans`);
+  const counting = (await fastest(countingOnlySql(shape, weekOf(1)))) / 2;
+  printRow(
+    'Binning and counting alone, if shared evenly by two cores',
+    `${ms(counting)}, ${(counting / scan).toFixed(1)} bare scans`,
+  );
   printRow('A wake-up with nothing new, at 2M rows a week', ms(idle));
   printRow(
     '`/drift psi` over that week, 95th percentile',

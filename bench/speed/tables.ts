@@ -81,6 +81,22 @@ export function bareScanSql(shape, relation, { from, to }) {
     where scored_at >= timestamp '${from} 00:00:00' and scored_at < timestamp '${addDays(to, 1)} 00:00:00'`;
 }
 
+/** The least that exact counts cost in PostgreSQL: one pass that bins each column, packed into as few keys as pay. */
+export function countingOnlySql(shape, { from, to }) {
+  const bucket = (name, edges, step) =>
+    `width_bucket(${name}, '{${Array.from({ length: edges }, (_, edge) => (edge + 1) * step)}}'::float8[])`;
+  const named = (wanted) => featuresOf(shape).flatMap(({ name, type }) => (type === wanted ? name : []));
+  const deciles = named('numeric').map((name) =>
+    bucket(name, 9, { n0: 10, n1: 5, n3: 0.05, n4: 10, n6: 1, n7: 0.05 }[name]),
+  );
+  const packed = (some) => some.reduce((key, next) => `(${key}) * 10 + ${next}`);
+  const keys = [`${bucket('score', 999, 0.001)} * 2 + label`, packed(deciles.slice(0, 3)), packed(deciles.slice(3))];
+  return `set local max_parallel_workers_per_gather = 0; set local jit = off; set local enable_sort = off;
+    select count(*) from (select count(*) from (select ${keys.map((key, at) => `${key} as k${at}`)}, ${named('categorical')}
+        from scores where scored_at >= '${from}' and scored_at < '${addDays(to, 1)}' offset 0) binned
+      group by grouping sets (k0, k1, k2, (${named('categorical')}))) counted`;
+}
+
 export const weekOf = (number) => ({
   from: addDays(FIRST_DAY, 14 + 7 * number),
   to: addDays(FIRST_DAY, 20 + 7 * number),

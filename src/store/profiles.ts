@@ -23,7 +23,7 @@ export interface StampedProfile {
 }
 
 // Reading in pages bounds the memory, and lets Slack be answered in between.
-const DAYS_PER_PAGE = 32;
+const DAYS_PER_PAGE = { counts: 128, details: 32 };
 
 const ON_SHELF = 'reference_id = $1 and model_version = $2 and frozen = $3 and day between $4 and $5';
 const key = ({ referenceId, version, frozen }: Shelf): unknown[] => [referenceId, version, frozen];
@@ -62,13 +62,14 @@ export async function loadProfiles(
   details: boolean,
 ): Promise<Map<Day, DayProfile>> {
   const profiles = new Map<Day, DayProfile>();
+  const page = DAYS_PER_PAGE[details ? 'details' : 'counts'];
   for (let from: Day | undefined = span.from; from !== undefined; ) {
     const rows: ({ day: Day } & ProfileBytes)[] = await sql.query(
-      `select day, counts${details ? ', details' : ''} from profiles where ${ON_SHELF} order by day limit ${DAYS_PER_PAGE}`,
+      `select day, counts${details ? ', details' : ''} from profiles where ${ON_SHELF} order by day limit ${page}`,
       [...key(shelf), from, span.to],
     );
     for (const row of rows) profiles.set(row.day, decodeProfile(row));
-    const last = rows[DAYS_PER_PAGE - 1];
+    const last = rows[page - 1];
     from = last && addDays(last.day, 1);
   }
   return profiles;
