@@ -11,24 +11,13 @@ export function patch(parent, pieces) {
     if (node?.piece.html === piece.html) return node;
     const template = document.createElement('template');
     template.innerHTML = piece.html;
-    const fresh = Object.assign(template.content.firstElementChild, { piece });
-    if (node) keepEntries(node, fresh);
-    return fresh;
+    return Object.assign(template.content.firstElementChild, { piece });
   });
   const kept = new Set(nodes);
   for (const node of old.values()) if (!kept.has(node)) node.remove();
   nodes.forEach((node, i) => {
     if (parent.children[i] !== node) parent.insertBefore(node, parent.children[i] ?? null);
   });
-}
-
-function keepEntries(from, to) {
-  const before = [...from.querySelectorAll('[name]')];
-  for (const field of to.querySelectorAll('[name]')) {
-    const isChoice = ['radio', 'checkbox'].includes(field.type);
-    const twin = before.find(({ name, value }) => name === field.name && (!isChoice || value === field.value));
-    if (twin) Object.assign(field, isChoice ? { checked: twin.checked } : { value: twin.value });
-  }
 }
 
 export const isAtEnd = (list) => list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX;
@@ -64,15 +53,4 @@ export function toast(text) {
   node.togglePopover(true);
   clearTimeout(node.timer);
   node.timer = setTimeout(() => node.togglePopover(false), TOAST_MS);
-}
-
-/** `parts` are the title, the question and the two answers. */
-export function confirmed(parts) {
-  const dialog = byId('confirm');
-  for (const [i, node] of dialog.querySelectorAll('[data-part]').entries()) node.textContent = parts[i];
-  dialog.returnValue = '';
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener('close', () => resolve(dialog.returnValue === 'yes'), { once: true });
-  });
 }

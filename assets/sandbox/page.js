@@ -1,4 +1,4 @@
-import { byId, confirmed, fill, isAtEnd, patch, patchList, toast } from './dom.js';
+import { byId, fill, isAtEnd, patch, patchList, toast } from './dom.js';
 
 const STOPPED = 'The sandbox has stopped. Start it again to carry on.';
 
@@ -109,10 +109,10 @@ function command(text) {
   return act('command', { channel: place.channel, text });
 }
 
-async function press(button) {
-  const { action, block, confirm } = button.dataset;
+function press(button) {
+  const { action, block } = button.dataset;
   const { ts, view } = button.closest('[data-ts], [data-view]').dataset;
-  if (!confirm || (await confirmed(JSON.parse(confirm)))) await act('click', { on: ts ?? view, action, block });
+  act('click', { on: ts ?? view, action, block });
 }
 
 document.addEventListener('click', (event) => {

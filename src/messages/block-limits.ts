@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 
 /** Slack's Block Kit limits, in characters or items. */
@@ -17,10 +18,6 @@ export const LIMITS = {
   actionElements: 25,
   buttonText: 75,
   buttonValue: 2000,
-  url: 3000,
-  confirmTitle: 100,
-  confirmText: 300,
-  confirmButton: 30,
   inputLabel: 2000,
   inputText: 3000,
   placeholder: 150,
@@ -57,97 +54,44 @@ const plain = (max: number): z.ZodObject => kind('plain_text', { text: words(max
 const text = (max: number): z.ZodType =>
   z.discriminatedUnion('type', [plain(max), kind('mrkdwn', { text: words(max), verbatim: flag })]);
 
-const confirm = z.strictObject({
-  title: plain(LIMITS.confirmTitle),
-  text: text(LIMITS.confirmText),
-  confirm: plain(LIMITS.confirmButton),
-  deny: plain(LIMITS.confirmButton),
-  style: z.enum(['primary', 'danger']).optional(),
-});
 const button = kind('button', {
   action_id: id,
   text: plain(LIMITS.buttonText),
   value: words(LIMITS.buttonValue).optional(),
-  url: z.url().max(LIMITS.url).optional(),
   style: z.enum(['primary', 'danger']).optional(),
-  confirm: confirm.optional(),
-  accessibility_label: words(LIMITS.buttonText).optional(),
 });
 
-const option = (label: z.ZodType): z.ZodObject =>
-  z.strictObject({ text: label, value: words(LIMITS.optionValue), description: text(LIMITS.optionText).optional() });
-const options = (item: z.ZodObject, max: number): z.ZodType =>
-  some(item, max).refine((all) => distinct(all.map((one) => one.value)), 'option values must differ');
-const menuItem = option(plain(LIMITS.optionText));
-const choice = option(text(LIMITS.optionText));
-const control = { action_id: id, focus_on_load: flag };
+const option = z.strictObject({ text: plain(LIMITS.optionText), value: words(LIMITS.optionValue) });
+const options = (max: number): z.ZodArray<typeof option> =>
+  some(option, max).refine((all) => distinct(all.map((one) => one.value)), 'option values must differ');
+const offered = (all: unknown[], initial: unknown[]): boolean =>
+  initial.every((one) => !one || all.some((other) => isDeepStrictEqual(one, other)));
+const NOT_OFFERED = 'an initial option must be exactly one of the options';
 const placeholder = plain(LIMITS.placeholder).optional();
-const pickers = [
-  kind('static_select', {
-    ...control,
+const field = z.discriminatedUnion('type', [
+  kind('plain_text_input', {
+    action_id: id,
     placeholder,
-    options: options(menuItem, LIMITS.selectOptions),
-    initial_option: menuItem.optional(),
+    initial_value: z.string().max(LIMITS.inputText).optional(),
+    multiline: flag,
+    min_length: z.int().min(0).max(LIMITS.inputText).optional(),
+    max_length: z.int().min(1).max(LIMITS.inputText).optional(),
   }),
-  kind('radio_buttons', {
-    ...control,
-    options: options(choice, LIMITS.choiceOptions),
-    initial_option: choice.optional(),
-  }),
+  kind('static_select', {
+    action_id: id,
+    placeholder,
+    options: options(LIMITS.selectOptions),
+    initial_option: option.optional(),
+  }).refine((menu) => offered(menu.options, [menu.initial_option]), NOT_OFFERED),
   kind('checkboxes', {
-    ...control,
-    options: options(choice, LIMITS.choiceOptions),
-    initial_options: some(choice, LIMITS.choiceOptions).optional(),
-  }),
-  kind('datepicker', { ...control, placeholder, initial_date: z.iso.date().optional() }),
-] as const;
-const textInput = kind('plain_text_input', {
-  ...control,
-  placeholder,
-  initial_value: z.string().max(LIMITS.inputText).optional(),
-  multiline: flag,
-  min_length: z.int().min(0).max(LIMITS.inputText).optional(),
-  max_length: z.int().min(1).max(LIMITS.inputText).optional(),
-});
-const interactive = z.discriminatedUnion('type', [button, ...pickers]);
-
-const style = z.partialRecord(z.enum(['bold', 'italic', 'strike', 'code', 'underline']), flag).optional();
-const spans = z.array(
-  z.discriminatedUnion('type', [
-    kind('text', { text: z.string().min(1), style }),
-    kind('link', { url: z.url(), text: z.string().optional(), style }),
-    kind('emoji', { name: z.string().min(1), unicode: z.string().optional() }),
-    kind('user', { user_id: z.string().min(1), style }),
-    kind('usergroup', { usergroup_id: z.string().min(1), style }),
-    kind('channel', { channel_id: z.string().min(1), style }),
-    kind('broadcast', { range: z.enum(['here', 'channel', 'everyone']) }),
-    kind('date', { timestamp: z.int(), format: z.string().min(1), fallback: z.string().optional(), style }),
-  ]),
-);
-const count = z.int().min(0).optional();
-const paragraph = kind('rich_text_section', { elements: spans });
-const richText = kind('rich_text', {
-  block_id: id,
-  elements: z.array(
-    z.discriminatedUnion('type', [
-      paragraph,
-      kind('rich_text_quote', { elements: spans, border: count }),
-      kind('rich_text_preformatted', { elements: spans, border: count }),
-      kind('rich_text_list', {
-        style: z.enum(['bullet', 'ordered']),
-        elements: z.array(paragraph).min(1),
-        indent: count,
-        border: count,
-      }),
-    ]),
-  ),
-});
-
-const cell = z.discriminatedUnion('type', [
-  kind('raw_text', { text: z.string().min(1) }),
-  kind('raw_number', { value: z.number(), text: z.string().min(1) }),
-  richText,
+    action_id: id,
+    options: options(LIMITS.choiceOptions),
+    initial_options: options(LIMITS.choiceOptions).optional(),
+  }).refine((boxes) => offered(boxes.options, boxes.initial_options ?? []), NOT_OFFERED),
+  kind('datepicker', { action_id: id, placeholder, initial_date: z.iso.date().optional() }),
 ]);
+
+const cell = kind('raw_text', { text: z.string().min(1) });
 const column = z.strictObject({ align: z.enum(['left', 'center', 'right']).optional(), is_wrapped: flag });
 const table = kind('table', {
   block_id: id,
@@ -157,7 +101,7 @@ const table = kind('table', {
 
 const label = words(LIMITS.chartLabel);
 const points = some(z.strictObject({ label, value: z.number() }), LIMITS.chartPoints);
-const axisChart = z
+const chart = z
   .strictObject({
     type: z.enum(['line', 'bar', 'area']),
     series: some(z.strictObject({ name: label, data: points }), LIMITS.chartSeries),
@@ -175,9 +119,6 @@ const axisChart = z
       ),
     'each series needs exactly one point per category',
   );
-const pie = kind('pie', {
-  segments: some(z.strictObject({ label, value: z.number().positive() }), LIMITS.chartSeries),
-});
 
 const block = z.discriminatedUnion('type', [
   kind('header', { block_id: id, text: plain(LIMITS.headerText) }),
@@ -186,11 +127,11 @@ const block = z.discriminatedUnion('type', [
     block_id: id,
     text: text(LIMITS.sectionText).optional(),
     fields: some(text(LIMITS.fieldText), LIMITS.sectionFields).optional(),
-    accessory: interactive.optional(),
+    accessory: button.optional(),
     expand: flag,
   }).refine((section) => section.text || section.fields, 'a section needs text or fields'),
   kind('context', { block_id: id, elements: some(text(LIMITS.sectionText), LIMITS.contextElements) }),
-  kind('actions', { block_id: id, elements: some(interactive, LIMITS.actionElements) }).refine(
+  kind('actions', { block_id: id, elements: some(button, LIMITS.actionElements) }).refine(
     ({ elements }) => distinct(elements.flatMap((element) => element.action_id ?? [])),
     'action ids must differ within a block',
   ),
@@ -198,23 +139,20 @@ const block = z.discriminatedUnion('type', [
     block_id: id,
     label: plain(LIMITS.inputLabel),
     hint: plain(LIMITS.inputLabel).optional(),
-    element: z.discriminatedUnion('type', [textInput, ...pickers]),
+    element: field,
     optional: flag,
-    dispatch_action: flag,
   }),
-  richText,
   table,
   kind('data_visualization', {
     block_id: id,
     title: words(LIMITS.chartTitle),
-    chart: z.discriminatedUnion('type', [axisChart, pie]),
+    chart,
   }),
 ]);
 
 const viewFields = {
   blocks: z.array(z.looseObject({ type: z.string() })),
   callback_id: id,
-  external_id: id,
   private_metadata: z.string().max(LIMITS.privateMetadata).optional(),
 };
 const view = z.discriminatedUnion('type', [
@@ -224,8 +162,6 @@ const view = z.discriminatedUnion('type', [
     title: plain(LIMITS.modalTitle),
     submit: plain(LIMITS.modalTitle).optional(),
     close: plain(LIMITS.modalTitle).optional(),
-    clear_on_close: flag,
-    notify_on_close: flag,
   }).refine(
     ({ submit, blocks }) => submit || !blocks.some(({ type }) => type === 'input'),
     'a modal with inputs needs a submit button',
@@ -245,7 +181,7 @@ function describe(root: string, error: z.ZodError): string[] {
   return error.issues.map(({ path, message }) => `${[root, ...path].join('.')}: ${message}`);
 }
 
-/** Why Slack would refuse these blocks; empty when it would not. Block types Driftwatch never sends are refused too. */
+/** Why Slack would refuse these blocks, if it would. Parts of Block Kit that the bot never sends are refused too. */
 export function blockProblems(blocks: unknown, surface: Surface): string[] {
   const parsed = z.array(block).safeParse(blocks);
   if (!parsed.success) return describe('blocks', parsed.error);

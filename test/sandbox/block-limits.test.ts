@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { blockProblems, viewProblems } from '../../src/messages/block-limits.js';
-import { actions, approval, button, chart, plain, review, section, table } from './fixtures.js';
+import { actions, approval, button, chart, input, option, plain, review, section, table } from './fixtures.js';
 
 const x = (length) => 'x'.repeat(length);
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -39,6 +39,8 @@ test.each([
   [[table([''])], 'blocks.0.rows.0.0.text'],
   [[actions(button('Go'), button('Go'))], 'action ids'],
   [times(2, () => ({ type: 'divider', block_id: 'same' })), 'block ids'],
+  [[input('a', 'A', { type: 'static_select', options: [option('A')], initial_option: option('B') })], 'initial option'],
+  [[input('a', 'A', { type: 'checkboxes', options: [option('A')], initial_options: [option('B')] })], 'initial option'],
   [[chart('PSI', ['a', 'b'], { psi: [1] })], 'one point per category'],
   [[chart('PSI', ['a'], { psi: [Number.NaN] })], 'data.0.value'],
 ])('names the problem in %j', (blocks, problem) => {

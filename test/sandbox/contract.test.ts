@@ -1,8 +1,13 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createEmulator } from 'emulate';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { listenOnLoopback, shutDown } from '../../src/sandbox/slack/loopback.js';
-import { approval, clientFor, review, section, startSlack } from './fixtures.js';
+import { approval, clientFor, review, section, startBot, startSlack } from './fixtures.js';
+
+// Both hold the token to these, so the calls below also show that the manifest asks for enough.
+const scopes = parse(readFileSync('slack-app-manifest.yaml', 'utf8')).oauth_config.scopes.bot;
 
 // `emulate` is someone else's reading of Slack's documentation. These are the calls that both implement.
 async function emulate() {
@@ -10,26 +15,35 @@ async function emulate() {
   const port = await listenOnLoopback(probe);
   await shutDown(probe);
   const baseUrl = `http://127.0.0.1:${port}`;
-  const scopes = ['chat:write', 'channels:history', 'channels:read', 'users:read'];
   const slack = {
     users: [{ name: 'owner' }],
     channels: [{ name: 'ml-monitoring' }],
-    tokens: [{ token: 'xoxb-contract', user: 'owner', scopes }],
+    tokens: [
+      { token: 'xoxb-contract', user: 'owner', scopes },
+      { token: 'xoxb-lister', user: 'owner', scopes: ['channels:read'] },
+    ],
     strict_scopes: true,
   };
   const emulator = await createEmulator({ service: 'slack', port, baseUrl, seed: { slack } });
   onTestFinished(() => emulator.close());
   const client = clientFor(`${baseUrl}/api/`, 'xoxb-contract');
-  const { channels } = await client.conversations.list();
+  const { channels } = await clientFor(`${baseUrl}/api/`, 'xoxb-lister').conversations.list();
   return {
     client,
     channel: channels.find(({ name }) => name === 'ml-monitoring').id,
     user: (await client.auth.test()).user_id,
+    trigger: async () => (await client.apiCall('views.generateTriggerId')).trigger_id,
   };
 }
 
 async function standIn() {
-  return { client: (await startSlack()).client, channel: 'CML', user: 'UOWNER' };
+  const { slack, client } = await startSlack({ scopes });
+  async function trigger() {
+    const { seen } = await startBot(slack);
+    await slack.command('UOWNER', 'CML', 'help');
+    return seen[0].trigger_id;
+  }
+  return { client, channel: 'CML', user: 'UOWNER', trigger };
 }
 
 describe.each([
@@ -51,8 +65,6 @@ describe.each([
       { text: 'first' },
       { text: 'reply', thread_ts: ts },
     ]);
-    const { permalink } = await client.chat.getPermalink({ channel, message_ts: ts });
-    expect(permalink).toContain(`/archives/${channel}/p${ts.replace('.', '')}`);
   });
 
   test('erases blocks on a text-only update, and keeps ephemerals out of history', async () => {
@@ -64,15 +76,25 @@ describe.each([
     expect(messages.map(({ text, blocks }) => [text, blocks])).toEqual([['b', undefined]]);
   });
 
-  test('describes channels and users, and publishes a Home tab', async () => {
-    const { client, channel, user } = await start();
-    expect((await client.conversations.info({ channel })).channel).toMatchObject({
-      name: 'ml-monitoring',
-      is_archived: false,
-    });
-    expect((await client.users.info({ user })).user).toMatchObject({ id: user, deleted: false });
+  test('describes itself and users, and publishes a Home tab', async () => {
+    const { client, user } = await start();
+    const { url, team_id } = await client.auth.test();
+    expect(url).toMatch(/^https?:.*\/$/);
+    expect((await client.users.info({ user })).user).toMatchObject({ id: user, team_id, deleted: false });
     const home = { type: 'home', blocks: [section('All well')] };
     expect((await client.views.publish({ user_id: user, view: home })).view).toMatchObject(home);
+  });
+
+  test('takes a reply to a message that is not there', async () => {
+    const { client, channel } = await start();
+    expect(await client.chat.postMessage({ channel, text: 'a', thread_ts: '1.000000' })).toHaveProperty('ts');
+  });
+
+  test('opens one form for a trigger', async () => {
+    const { client, trigger } = await start();
+    const opening = { trigger_id: await trigger(), view: { ...approval, private_metadata: '{"model":"churn"}' } };
+    expect((await client.views.open(opening)).view).toMatchObject(opening.view);
+    await expect(client.views.open(opening)).rejects.toThrow('exchanged_trigger_id');
   });
 
   test('uses the same error codes', async () => {
@@ -82,4 +104,13 @@ describe.each([
     await expect(client.users.info({ user: 'UNONE' })).rejects.toThrow('user_not_found');
     await expect(client.views.open({ trigger_id: 'none', view: approval })).rejects.toThrow('invalid_trigger_id');
   });
+});
+
+test('the calls above are all that the bot makes, but for two that emulate lacks', () => {
+  const METHOD = /\b(apps|auth|chat|conversations|usergroups|users|views)(\.\w+)+(?=[('])/g;
+  const methodsIn = (file) => readFileSync(file, 'utf8').match(METHOD) ?? [];
+  const made = new Set(readdirSync('src/slack').flatMap((file) => methodsIn(`src/slack/${file}`)));
+  const tried = readFileSync(new URL(import.meta.url), 'utf8');
+  const untried = [...made].filter((method) => !tried.includes(`client.${method}(`));
+  expect(untried.sort()).toEqual(['apps.connections.open', 'usergroups.users.list']);
 });

@@ -23,13 +23,7 @@ export const input = (id, label, element, extra = {}) => ({
 });
 export const table = (...rows) => ({
   type: 'table',
-  rows: rows.map((row) =>
-    row.map((cell) =>
-      typeof cell === 'number'
-        ? { type: 'raw_number', value: cell, text: `${cell}` }
-        : { type: 'raw_text', text: cell },
-    ),
-  ),
+  rows: rows.map((row) => row.map((cell) => ({ type: 'raw_text', text: String(cell) }))),
 });
 export const chart = (title, categories, series) => ({
   type: 'data_visualization',
@@ -46,18 +40,7 @@ export const chart = (title, categories, series) => ({
 
 export const review = [
   section('*Retrain churn?*'),
-  actions(
-    button('Approve', { style: 'primary', value: 'review-1' }),
-    button('Reject', {
-      style: 'danger',
-      confirm: {
-        title: plain('Reject it?'),
-        text: plain('The review closes.'),
-        confirm: plain('Yes'),
-        deny: plain('No'),
-      },
-    }),
-  ),
+  actions(button('Approve', { style: 'primary', value: 'review-1' }), button('Reject', { style: 'danger' })),
 ];
 
 export const approval = {
@@ -70,7 +53,7 @@ export const approval = {
     input('reason', 'Reason', { type: 'plain_text_input', multiline: true }, { hint: plain('Kept in the audit log.') }),
     input('when', 'When', { type: 'static_select', options: [option('Now'), option('Tonight')] }, { optional: true }),
     input('scope', 'Scope', {
-      type: 'radio_buttons',
+      type: 'static_select',
       options: [option('All'), option('North')],
       initial_option: option('All'),
     }),

@@ -1,22 +1,10 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startPage } from '../../src/sandbox/page/page.js';
 import { DESKTOP, launchBrowser, openPage, PHONE, skipBrowser } from '../support/browser.js';
-import {
-  actions,
-  approval,
-  button,
-  chart,
-  mrkdwn,
-  plain,
-  review,
-  section,
-  startBot,
-  startSlack,
-  table,
-} from './fixtures.js';
+import { actions, button, chart, mrkdwn, plain, review, section, startBot, startSlack, table } from './fixtures.js';
 
 async function start(options = {}) {
   const { slack, client } = await startSlack();
@@ -96,22 +84,17 @@ describe.skipIf(skipBrowser)('in Chromium', () => {
     });
   });
 
-  test('the Home tab asks before a button that wants confirming', async () => {
+  test("the Home tab's buttons work, and a form can be cancelled", async () => {
     const { page, press, seen } = await visit();
     await press('App Home');
-    await press('Reject');
-    await press('No');
-    await press('Reject');
-    await press('Yes');
-    await vi.waitUntil(() => seen.length > 1, { timeout: 10_000 });
     await press('Approve');
     await press('Cancel');
     await page.locator('#modal').waitFor({ state: 'hidden' });
-    expect(seen.slice(1).map(({ actions }) => actions[0].action_id)).toEqual(['reject', 'approve']);
+    expect(seen.slice(1).map(({ actions }) => actions[0].action_id)).toEqual(['approve']);
   });
 
   test('updates keep the scroll position and what was typed', async () => {
-    const { slack, client, page, post, press } = await visit();
+    const { page, post, press } = await visit();
     for (let i = 0; i < 30; i++) await post(`message ${i}`);
     await page.getByText('message 29').waitFor();
     await page.getByLabel('Command').fill('/drift ps');
@@ -123,8 +106,7 @@ describe.skipIf(skipBrowser)('in Chromium', () => {
 
     await press('Approve');
     await page.getByLabel('Reason').fill('Half a thought');
-    const view = { ...approval, title: plain('New evidence') };
-    await client.views.update({ view_id: slack.workspace.modals.get('UOWNER').id, view });
+    await post('New evidence');
     await page.getByText('New evidence').waitFor();
     expect(await page.getByLabel('Reason').inputValue()).toBe('Half a thought');
   });
@@ -132,8 +114,8 @@ describe.skipIf(skipBrowser)('in Chromium', () => {
   test('a permalink opens its thread in the page', async () => {
     const { client, page, post } = await visit();
     const { ts } = await post('The breach');
-    const { permalink } = await client.chat.getPermalink({ channel: 'CML', message_ts: ts });
-    await post(`See <${permalink}|the thread>`);
+    const { url } = await client.auth.test();
+    await post(`See <${url}archives/CML/p${ts.replace('.', '')}|the thread>`);
     await page.getByRole('link', { name: 'the thread' }).click();
     expect(await page.locator('#replies article').innerText()).toContain('The breach');
   });

@@ -32,7 +32,7 @@ describe.each(['socket', 'http'])('over %s', (transport) => {
     expect(seen.at(-1).view.state.values).toEqual({
       reason: { value: { type: 'plain_text_input', value: 'The gap is real.' } },
       when: { value: { type: 'static_select', selected_option: option('Tonight') } },
-      scope: { value: { type: 'radio_buttons', selected_option: option('All') } },
+      scope: { value: { type: 'static_select', selected_option: option('All') } },
       checked: { value: { type: 'checkboxes', selected_options: [option('Labels')] } },
       until: { value: { type: 'datepicker', selected_date: null } },
     });
@@ -48,15 +48,11 @@ describe.each(['socket', 'http'])('over %s', (transport) => {
   });
 });
 
-test('a trigger works once and for three seconds; a stale hash is refused', async () => {
+test('a trigger works once and for three seconds', async () => {
   const { slack, client, seen, card } = await start();
   await slack.click('URISK', card, 'Approve');
   const open = () => client.views.open({ trigger_id: seen.at(-1).trigger_id, view: approval });
   await expect(open()).rejects.toThrow('exchanged_trigger_id');
-
-  const { id, hash } = slack.workspace.modals.get('URISK');
-  await client.views.update({ view_id: id, hash, view: approval });
-  await expect(client.views.update({ view_id: id, hash, view: approval })).rejects.toThrow('hash_conflict');
 
   await slack.click('URISK', card, 'Reject');
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3001 });

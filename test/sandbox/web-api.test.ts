@@ -24,7 +24,6 @@ test.each([
   [{ channel: 'CSECRET' }, 'channel_not_found'],
   [{ channel: 'COUT' }, 'not_in_channel'],
   [{ channel: 'COLD' }, 'is_archived'],
-  [{ thread_ts: '1.000000' }, 'thread_not_found'],
   [{ blocks: [section('')] }, 'invalid_blocks'],
   [{ blocks: '{' }, 'invalid_blocks_format'],
   [{ blocks: Array(5).fill(section('x'.repeat(3000))) }, 'msg_blocks_too_long'],
@@ -45,6 +44,15 @@ test('shows metadata only when asked, keeps it through an update and drops a dot
     (await client.conversations.history({ channel, ...args })).messages.map((m) => m.metadata);
   expect(await read({})).toEqual([undefined, undefined]);
   expect(await read({ include_all_metadata: true })).toEqual([undefined, metadata]);
+});
+
+test('an update reads the markup of links only when told to', async () => {
+  const { client } = await startSlack();
+  const { ts } = await client.chat.postMessage({ channel, text: 'a' });
+  const update = async (args) =>
+    (await client.chat.update({ channel, ts, text: '<https://a.invalid|a>', ...args })).text;
+  expect(await update({})).toBe('&lt;https://a.invalid|a&gt;');
+  expect(await update({ parse: 'none' })).toBe('<https://a.invalid|a>');
 });
 
 test('pages history newest first and a thread oldest first', async () => {
@@ -76,7 +84,7 @@ test('timestamps increase whatever the clock does', () => {
   );
 });
 
-test('describes people, groups and channels', async () => {
+test('describes people and groups', async () => {
   const { client } = await startSlack();
   const info = async (user) => (await client.users.info({ user })).user;
   expect(await info('UGUEST')).toMatchObject({ is_restricted: true, deleted: false });
@@ -84,7 +92,6 @@ test('describes people, groups and channels', async () => {
   expect(await info('UGONE')).toMatchObject({ deleted: true });
   expect((await client.usergroups.users.list({ usergroup: 'SRISK' })).users).toEqual(['URISK']);
   await expect(client.usergroups.users.list({ usergroup: 'SNONE' })).rejects.toThrow('no_such_subteam');
-  expect((await client.conversations.info({ channel: 'COUT' })).channel.is_member).toBe(false);
   await expect(client.chat.postEphemeral({ channel: 'CRISK', user: 'UOWNER', text: 'a' })).rejects.toThrow(
     'user_not_in_channel',
   );

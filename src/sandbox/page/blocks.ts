@@ -1,50 +1,32 @@
-import type { ActionsBlockElement, KnownBlock, SectionBlockAccessory, TextObject } from '@slack/types';
+import type { Button, KnownBlock, TextObject } from '@slack/types';
 import { createElement as h, type ReactElement, type ReactNode } from 'react';
+import { buttonsOf } from '../slack/user-actions.js';
 import type { Workspace } from '../slack/workspace.js';
-import { drawChart, drawRichText, drawTable, drawText, linkAttributes } from './drawn.js';
+import { drawChart, drawTable, drawText } from './drawn.js';
 import { inputField } from './inputs.js';
 
-function control(
-  workspace: Workspace,
-  block: KnownBlock,
-  element: ActionsBlockElement | SectionBlockAccessory,
-): ReactNode {
-  if (element.type !== 'button')
-    return h('small', null, `The sandbox cannot operate a ${element.type} outside a form.`);
-  const { confirm, style = '', url } = element;
-  const question = confirm && [confirm.title, confirm.text, confirm.confirm, confirm.deny].map((part) => part?.text);
-  return h(
-    url ? 'a' : 'button',
-    {
-      ...(url ? linkAttributes(url) : { type: 'button' }),
-      className: `button ${style}`,
-      'aria-label': element.accessibility_label,
-      'data-action': element.action_id,
-      'data-block': block.block_id,
-      'data-confirm': question && JSON.stringify(question),
-    },
-    drawText(workspace, element.text),
-  );
+function button(workspace: Workspace, block: KnownBlock, { action_id, style, text }: Button): ReactElement {
+  const data = { 'data-action': action_id, 'data-block': block.block_id };
+  return h('button', { type: 'button', className: `button ${style ?? ''}`, ...data }, drawText(workspace, text));
 }
 
 function render(workspace: Workspace, block: KnownBlock): ReactNode {
   const text = (object: TextObject): ReactElement => drawText(workspace, object);
+  const buttons = buttonsOf([block]).map((one) => button(workspace, block, one));
   switch (block.type) {
     case 'header':
       return h('div', { className: 'header', role: 'heading', 'aria-level': 3 }, text(block.text));
     case 'section': {
       const fields = block.fields && h('div', { className: 'fields' }, ...block.fields.map(text));
       const body = h('div', { className: 'blocks' }, block.text && text(block.text), fields);
-      return h('div', { className: 'section' }, body, block.accessory && control(workspace, block, block.accessory));
+      return h('div', { className: 'section' }, body, ...buttons);
     }
     case 'context':
       return h('div', { className: 'context' }, ...block.elements.map((one) => one.type !== 'image' && text(one)));
     case 'actions':
-      return h('div', { className: 'actions' }, ...block.elements.map((one) => control(workspace, block, one)));
+      return h('div', { className: 'actions' }, ...buttons);
     case 'input':
       return inputField(block);
-    case 'rich_text':
-      return drawRichText(workspace, block);
     case 'table':
       return drawTable(workspace, block);
     case 'data_visualization':

@@ -8,7 +8,7 @@ import { parseMrkdwn, plainSpans } from './mrkdwn.js';
 const AXIS_CHARACTERS = { wide: 60, narrow: 44 };
 
 /** Only web and mail links are live; a permalink opens its message in the page. */
-export function linkAttributes(href: string): Record<string, string> {
+function linkAttributes(href: string): Record<string, string> {
   const url = URL.canParse(href) ? new URL(href) : undefined;
   if (!url || !['http:', 'https:', 'mailto:'].includes(url.protocol)) return {};
   const [, channel, seconds, micros] = /^\/archives\/(\w+)\/p(\d+)(\d{6})$/.exec(url.pathname) ?? [];
@@ -42,23 +42,17 @@ function draw(workspace: Workspace, block: RichTextBlock | TableBlock | DataVisu
   });
 }
 
-export function drawRichText(workspace: Workspace, block: RichTextBlock): ReactElement {
-  return h('div', { className: 'text' }, draw(workspace, block));
-}
-
 export function drawText(workspace: Workspace, { type, text }: TextObject): ReactElement {
-  return drawRichText(workspace, {
-    type: 'rich_text',
-    elements: type === 'mrkdwn' ? parseMrkdwn(text) : [{ type: 'rich_text_section', elements: plainSpans(text) }],
-  });
+  const elements: RichTextBlock['elements'] =
+    type === 'mrkdwn' ? parseMrkdwn(text) : [{ type: 'rich_text_section', elements: plainSpans(text) }];
+  return h('div', { className: 'text' }, draw(workspace, { type: 'rich_text', elements }));
 }
 
-/** The renderer throws on number cells and reads raw text as Markdown, so every cell becomes rich text. */
+/** The renderer reads raw text as Markdown, so every cell becomes rich text. */
 export function drawTable(workspace: Workspace, table: TableBlock): ReactElement {
   const rows = table.rows.map((row) =>
     row.map((cell): RichTextBlock => {
-      if (cell.type === 'rich_text') return { ...cell, block_id: undefined };
-      const elements = [{ type: 'text' as const, text: cell.text }];
+      const elements = [{ type: 'text' as const, text: 'text' in cell ? cell.text : '' }];
       return { type: 'rich_text', elements: [{ type: 'rich_text_section', elements }] };
     }),
   );

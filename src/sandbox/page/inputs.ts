@@ -1,22 +1,17 @@
-import type { Checkboxes, InputBlock, Option, RadioButtons } from '@slack/types';
+import type { Checkboxes, InputBlock, Option } from '@slack/types';
 import { createElement as h, type ReactElement } from 'react';
 
-function choices(element: RadioButtons | Checkboxes, name: string | undefined): ReactElement {
-  const isRadio = element.type === 'radio_buttons';
-  const initial = (isRadio ? [element.initial_option] : element.initial_options) ?? [];
-  const choice = ({ value, text, description }: Option): ReactElement =>
-    h(
+function checkboxes({ options, initial_options = [] }: Checkboxes, name: string | undefined): ReactElement {
+  const checkbox = ({ value, text }: Option): ReactElement => {
+    const defaultChecked = initial_options.some((option) => option.value === value);
+    return h(
       'label',
       { className: 'choice' },
-      h('input', {
-        type: isRadio ? 'radio' : 'checkbox',
-        name,
-        value,
-        defaultChecked: initial.some((option) => option?.value === value),
-      }),
-      h('span', null, text.text, description && h('small', null, description.text)),
+      h('input', { type: 'checkbox', name, value, defaultChecked }),
+      h('span', null, text.text),
     );
-  return h('div', null, ...element.options.map(choice));
+  };
+  return h('div', null, ...options.map(checkbox));
 }
 
 function control({ element, label, block_id: name }: InputBlock): ReactElement | null {
@@ -36,9 +31,8 @@ function control({ element, label, block_id: name }: InputBlock): ReactElement |
         h('option', { value: '' }, placeholder ?? 'Select an item'),
         ...(element.options ?? []).map(({ value, text }) => h('option', { value }, text.text)),
       );
-    case 'radio_buttons':
     case 'checkboxes':
-      return choices(element, name);
+      return checkboxes(element, name);
     default:
       return null;
   }

@@ -75,9 +75,7 @@ export class Surfaces {
   }
 
   #message(message: Message, replies: number): ReactElement {
-    const { ts, visibleTo, thread_ts, reply_broadcast } = message;
-    const toThread = (label: string, thread: string | undefined): ReactElement =>
-      h('button', { type: 'button', className: 'replies', 'data-thread': thread }, label);
+    const { ts, visibleTo } = message;
     return h(
       'article',
       { className: visibleTo ? 'message ephemeral' : 'message', 'data-ts': ts },
@@ -93,8 +91,7 @@ export class Surfaces {
       ),
       // biome-ignore lint/security/noDangerouslySetInnerHtml: React escaped this HTML when it rendered the body
       h('div', { className: 'body', dangerouslySetInnerHTML: { __html: this.#body(message) } }),
-      replies > 0 && toThread(countOf(replies), ts),
-      reply_broadcast && toThread('Replied to a thread', thread_ts),
+      replies > 0 && h('button', { type: 'button', className: 'replies', 'data-thread': ts }, countOf(replies)),
     );
   }
 

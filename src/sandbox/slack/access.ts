@@ -7,8 +7,6 @@ export const ALL_SCOPES: readonly string[] = [
   'commands',
   'channels:history',
   'groups:history',
-  'channels:read',
-  'groups:read',
   'users:read',
   'usergroups:read',
 ];
@@ -29,7 +27,6 @@ function neededScope(method: string, isPrivate: boolean): string | undefined {
     'chat.update': 'chat:write',
     'conversations.history': `${family}:history`,
     'conversations.replies': `${family}:history`,
-    'conversations.info': `${family}:read`,
     'users.info': 'users:read',
     'usergroups.users.list': 'usergroups:read',
   };

@@ -1,8 +1,11 @@
 import { LIMITS } from '../../messages/block-limits.js';
-import { type Answer, type Args, isTrue, type Methods } from './arguments.js';
+import type { Answer, Args, Methods } from './arguments.js';
 import { readContent, readMetadata } from './content.js';
 import { Refusal } from './refusal.js';
 import { BOT, type Channel, isMember, type Message, TEAM, type Workspace } from './workspace.js';
+
+/** An update reads this only when it is given `parse=none`. */
+const LINK_MARKUP = /<(https?:[^>]*)>/g;
 
 /** A message as Slack's API shows it. */
 export function onTheWire(workspace: Workspace, message: Message, withMetadata: boolean): Answer {
@@ -15,7 +18,6 @@ export function onTheWire(workspace: Workspace, message: Message, withMetadata: 
     app_id: BOT.appId,
     team: TEAM.id,
     ...{ ts, text, blocks, thread_ts, edited },
-    ...(message.reply_broadcast && { subtype: 'thread_broadcast' }),
     ...(replies.length > 0 && { thread_ts: ts, reply_count: replies.length, latest_reply: replies.at(-1)?.ts }),
     ...(withMetadata && { metadata: message.metadata }),
   };
@@ -29,10 +31,11 @@ export function chatMethods(workspace: Workspace): Methods {
     return channel;
   }
 
+  /** Slack gives no error for a reply to a message that is not there, and posts it in the channel. */
   function threadOf(channel: Channel, args: Args): string | undefined {
-    if (!args.thread_ts) return undefined;
-    const parent = workspace.message(channel.id, args.thread_ts, 'thread_not_found');
-    return parent.thread_ts ?? parent.ts;
+    const parent = workspace.messages.find((one) => one.channel === channel.id && one.ts === args.thread_ts);
+    if (parent?.locked) throw new Refusal('restricted_action_thread_locked');
+    return parent?.thread_ts ?? parent?.ts;
   }
 
   function receipt(message: Message, warning: string | undefined): Answer {
@@ -43,9 +46,7 @@ export function chatMethods(workspace: Workspace): Methods {
     'chat.postMessage': (args) => {
       const channel = writable(args.channel);
       const { warning, ...metadata } = readMetadata(args);
-      const thread_ts = threadOf(channel, args);
-      const broadcast = thread_ts && isTrue(args.reply_broadcast) ? { reply_broadcast: true } : {};
-      const draft = { channel: channel.id, thread_ts, ...broadcast, ...readContent(args), ...metadata };
+      const draft = { channel: channel.id, thread_ts: threadOf(channel, args), ...readContent(args), ...metadata };
       return receipt(workspace.add(draft), warning);
     },
 
@@ -53,9 +54,12 @@ export function chatMethods(workspace: Workspace): Methods {
       const channel = workspace.channelJoinedByBot(args.channel);
       if (channel.archived) throw new Refusal('is_inactive');
       const message = workspace.message(channel.id, args.ts);
+      if (message.tombstone) throw new Refusal('cant_update_message');
       if (String(args.text ?? '').length > LIMITS.updateText) throw new Refusal('msg_too_long');
       const { warning, ...metadata } = readMetadata(args);
-      workspace.edit(message, { ...readContent(args), ...metadata });
+      const content = readContent(args);
+      if (args.parse !== 'none') content.text = content.text.replace(LINK_MARKUP, '&lt;$1&gt;');
+      workspace.edit(message, { ...content, ...metadata });
       return { ...receipt(message, warning), text: message.text };
     },
 
@@ -65,18 +69,6 @@ export function chatMethods(workspace: Workspace): Methods {
       if (user.deleted || !isMember(channel, user.id)) throw new Refusal('user_not_in_channel');
       const draft = { channel: channel.id, thread_ts: threadOf(channel, args), visibleTo: user.id };
       return { message_ts: workspace.add({ ...draft, ...readContent(args) }).ts };
-    },
-
-    'chat.getPermalink': (args) => {
-      const { channel, ts, thread_ts } = workspace.message(
-        workspace.channelSeenByBot(args.channel).id,
-        args.message_ts,
-      );
-      const query = thread_ts ? `?thread_ts=${thread_ts}&cid=${channel}` : '';
-      return {
-        channel,
-        permalink: `https://${TEAM.domain}.invalid/archives/${channel}/p${ts.replace('.', '')}${query}`,
-      };
     },
   };
 }

@@ -4,6 +4,7 @@ import type { Args } from './arguments.js';
 export type Fault =
   | { kind: 'drop'; stored?: boolean }
   | { kind: 'hang'; stored?: boolean }
+  /** With the status 200, it is a proxy's page in place of Slack's answer. */
   | { kind: 'http'; status: number; stored?: boolean }
   | { kind: 'error'; error: string; stored?: boolean }
   | { kind: 'rate-limit'; retryAfter: number; stored?: never };

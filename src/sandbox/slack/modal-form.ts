@@ -35,7 +35,6 @@ function readField({ element, optional }: InputBlock, given: string | string[] |
       return date && !z.iso.date().safeParse(date).success ? { error: 'Enter a date.' } : field('selected_date', date);
     }
     case 'static_select':
-    case 'radio_buttons':
       return field(
         'selected_option',
         entered ? readOptions(element.options ?? [], entered)[0] : element.initial_option,

@@ -3,8 +3,8 @@ import { onTheWire } from './chat-methods.js';
 import { Refusal } from './refusal.js';
 import { BOT, type Message, TEAM, teamOf, type Workspace } from './workspace.js';
 
-const DEFAULT_PAGE = 100;
-const LARGEST_PAGE = 999;
+// Slack may give fewer than were asked for, and gives some apps no more than this.
+const LARGEST_PAGE = 15;
 
 function between(messages: Message[], args: Args): Message[] {
   const oldest = Number(args.oldest || 0);
@@ -22,7 +22,7 @@ export function readMethods(workspace: Workspace): Methods {
   function page(messages: Message[], args: Args): Answer {
     const start = args.cursor ? messages.findIndex(({ ts }) => btoa(ts) === args.cursor) : 0;
     if (start < 0) throw new Refusal('invalid_cursor');
-    const end = start + Math.min(Number(args.limit) || DEFAULT_PAGE, LARGEST_PAGE);
+    const end = start + Math.min(Number(args.limit) || LARGEST_PAGE, LARGEST_PAGE);
     const next = messages[end];
     return {
       messages: messages.slice(start, end).map((one) => onTheWire(workspace, one, isTrue(args.include_all_metadata))),
@@ -50,20 +50,6 @@ export function readMethods(workspace: Workspace): Methods {
     'conversations.replies': (args) => {
       const parent = workspace.message(workspace.channelJoinedByBot(args.channel).id, args.ts, 'thread_not_found');
       return page([parent, ...between(workspace.replies(parent), args)], args);
-    },
-
-    'conversations.info': (args) => {
-      const channel = workspace.channelSeenByBot(args.channel);
-      return {
-        channel: {
-          id: channel.id,
-          name: channel.name,
-          is_channel: true,
-          is_private: channel.private ?? false,
-          is_archived: channel.archived ?? false,
-          is_member: channel.botIsMember ?? true,
-        },
-      };
     },
 
     'users.info': (args) => {

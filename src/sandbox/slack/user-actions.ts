@@ -1,6 +1,6 @@
 import type { Button, KnownBlock } from '@slack/types';
 import { onTheWire } from './chat-methods.js';
-import { controlsOf, randomId, readView } from './content.js';
+import { controlsOf, randomId } from './content.js';
 import type { Ack, Envelope } from './envelope.js';
 import { type FormValues, fillIn } from './modal-form.js';
 import { type ResponseUrls, respond } from './response-urls.js';
@@ -12,7 +12,7 @@ export interface UserActions {
   /** `text` is what is typed, such as `/drift psi churn`; without a leading slash, `/drift` is assumed. */
   command(user: string, channel: string, text: string): Promise<Ack>;
   /**
-   * Clicks a button, by action id or label, confirming if it asks. `blockId` picks between equal buttons.
+   * Clicks a button, by action id or label. `blockId` picks between equal buttons.
    * Pass a copy of a message to click a button that has since been replaced.
    */
   click(user: string, target: Message | View, button: string, blockId?: string): Promise<Ack>;
@@ -36,7 +36,7 @@ export function buttonsOf(blocks: KnownBlock[] = []): (Button & { block_id?: str
   );
 }
 
-function findButton(target: Message | View, name: string, blockId: string | undefined): Record<string, unknown> {
+function findButton(target: Message | View, name: string, blockId: string | undefined): Button {
   const buttons = buttonsOf(target.blocks).filter(({ block_id }) => !blockId || block_id === blockId);
   const button = buttons.find(({ action_id }) => action_id === name) ?? buttons.find(({ text }) => text.text === name);
   if (!button) {
@@ -44,8 +44,7 @@ function findButton(target: Message | View, name: string, blockId: string | unde
       `There is no button "${name}". Buttons here: ${buttons.map((b) => b.text.text).join(', ') || 'none'}.`,
     );
   }
-  const { confirm: _, ...action } = button;
-  return action;
+  return button;
 }
 
 export function userActions({ workspace, triggers, responseUrls, deliver }: Wiring): UserActions {
@@ -136,8 +135,6 @@ export function userActions({ workspace, triggers, responseUrls, deliver }: Wiri
       if (ack.response_action === 'errors') {
         const stray = Object.keys(ack.errors ?? {}).find((blockId) => !Object.hasOwn(values, blockId));
         if (stray) throw new Error(`The bot gave an error for "${stray}", which is not an input block.`);
-      } else if (ack.response_action === 'update' || ack.response_action === 'push') {
-        workspace.show(user.id, readView(ack.view, 'modal', ack.response_action === 'update' ? view.id : undefined));
       } else if (workspace.modals.get(user.id)?.id === view.id) {
         workspace.closeModal(user.id);
       }
@@ -145,9 +142,8 @@ export function userActions({ workspace, triggers, responseUrls, deliver }: Wiri
     },
 
     async cancel(userId) {
-      const view = openModal(userId);
       workspace.closeModal(userId);
-      return view.notify_on_close ? interact(actor(userId), 'view_closed', { view: withState(view) }) : {};
+      return {};
     },
 
     async openHome(userId) {

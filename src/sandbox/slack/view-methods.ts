@@ -1,7 +1,7 @@
-import type { Args, Methods } from './arguments.js';
+import type { Methods } from './arguments.js';
 import { randomId, readView } from './content.js';
 import { Refusal } from './refusal.js';
-import type { View, Workspace } from './workspace.js';
+import type { Workspace } from './workspace.js';
 
 const TRIGGER_LIFE_MS = 3000;
 
@@ -26,10 +26,6 @@ export class Triggers {
   }
 }
 
-function checkHash(args: Args, current: View | undefined): void {
-  if (args.hash && current && args.hash !== current.hash) throw new Refusal('hash_conflict');
-}
-
 export function viewMethods(workspace: Workspace, triggers: Triggers): Methods {
   return {
     'views.open': (args) => {
@@ -37,19 +33,9 @@ export function viewMethods(workspace: Workspace, triggers: Triggers): Methods {
       return { view: workspace.show(triggers.spend(args.trigger_id), view) };
     },
 
-    'views.update': (args) => {
-      const found = [...workspace.modals, ...workspace.homes].find(([, view]) => view.id === args.view_id);
-      if (!found) throw new Refusal('not_found');
-      const [user, current] = found;
-      checkHash(args, current);
-      return { view: workspace.show(user, readView(args.view, current.type, current.id)) };
-    },
-
     'views.publish': (args) => {
       const { id } = workspace.user(args.user_id);
-      const current = workspace.homes.get(id);
-      checkHash(args, current);
-      return { view: workspace.show(id, readView(args.view, 'home', current?.id)) };
+      return { view: workspace.show(id, readView(args.view, 'home', workspace.homes.get(id)?.id)) };
     },
   };
 }

@@ -37,9 +37,12 @@ export interface Message {
   text: string;
   blocks?: KnownBlock[];
   thread_ts?: string;
-  reply_broadcast?: boolean;
   metadata?: { event_type: string; event_payload: Record<string, unknown> };
   edited?: { user: string; ts: string };
+  /** Its thread takes no more replies. */
+  locked?: boolean;
+  /** It was deleted, and stays only to head its replies. */
+  tombstone?: boolean;
   /** Set on ephemeral messages: the one user who sees it. */
   visibleTo?: string;
 }
@@ -54,7 +57,6 @@ export interface View {
   close?: PlainTextElement;
   callback_id: string;
   private_metadata: string;
-  notify_on_close?: boolean;
 }
 
 export interface WorkspaceSeed {
@@ -105,16 +107,10 @@ export class Workspace extends EventEmitter<{ change: [] }> {
     return channel;
   }
 
-  /** A private channel does not exist for a bot outside it. */
-  channelSeenByBot(id: unknown): Channel {
-    const channel = this.channel(id);
-    if (channel.private && channel.botIsMember === false) throw new Refusal('channel_not_found');
-    return channel;
-  }
-
   channelJoinedByBot(id: unknown): Channel {
-    const channel = this.channelSeenByBot(id);
-    if (channel.botIsMember === false) throw new Refusal('not_in_channel');
+    const channel = this.channel(id);
+    // A private channel does not exist for a bot outside it.
+    if (channel.botIsMember === false) throw new Refusal(channel.private ? 'channel_not_found' : 'not_in_channel');
     return channel;
   }
 
@@ -126,7 +122,7 @@ export class Workspace extends EventEmitter<{ change: [] }> {
 
   /** What the channel shows, oldest first. */
   topLevel(channel: string): Message[] {
-    return this.messages.filter((one) => one.channel === channel && (!one.thread_ts || one.reply_broadcast));
+    return this.messages.filter((one) => one.channel === channel && !one.thread_ts);
   }
 
   replies(parent: Pick<Message, 'channel' | 'ts'>): Message[] {
@@ -152,8 +148,17 @@ export class Workspace extends EventEmitter<{ change: [] }> {
   remove(message: Message): void {
     const list = this.#listOf(message);
     if (!list.includes(message)) throw new Refusal('message_not_found');
-    list.splice(list.indexOf(message), 1);
-    this.emit('change');
+    if (this.replies(message).length > 0) {
+      this.edit(message, {
+        tombstone: true,
+        text: 'This message was deleted.',
+        blocks: undefined,
+        metadata: undefined,
+      });
+    } else {
+      list.splice(list.indexOf(message), 1);
+      this.emit('change');
+    }
   }
 
   show(user: string, view: View): View {
