@@ -97,7 +97,7 @@ async function abandon(context: Context, message: Pending, reason: string): Prom
 
 async function recover(context: Context, message: Pending, failure: DeliveryFailure): Promise<void> {
   const { config, sources, clock, log, metrics } = context;
-  const { key, channel, parent, ts, attemptedAt } = message;
+  const { key, channel, ts, attemptedAt } = message;
   const { kind, code, retryAfterMs } = failure;
   const wait = (ms: number, refusal: string | null = message.refusal): Promise<void> =>
     postpone(sources.store, key, new Date(clock().getTime() + ms), refusal);
@@ -118,8 +118,8 @@ async function recover(context: Context, message: Pending, failure: DeliveryFail
       await wait(REFUSED_MS, code);
       return message.refusal ? undefined : reportRefusal(context, message, code);
     case 'gone':
-      // Someone deleted the message, or its thread's first message, which is posted afresh.
-      return ts || parent ? forget(sources.store, ts ? key : (parent as string)) : wait(REFUSED_MS, code);
+      // Someone deleted the message, so it is posted afresh.
+      return ts ? forget(sources.store, key) : wait(REFUSED_MS, code);
     case 'unfit':
       return abandon(context, message, code);
   }

@@ -1,4 +1,4 @@
-import { WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
+import { type ConversationsHistoryResponse, WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
 import { messageOf } from '../config/errors.js';
 import { DeliveryFailure, type Sender } from '../jobs/deliver.js';
 import { fallbacksOf } from '../messages/fallbacks.js';
@@ -12,21 +12,35 @@ const RATE_PAUSE_MS = 30_000;
 
 // Any other code is about the channel or the token. Someone has to act, and until then the message is kept.
 const KINDS: [DeliveryFailure['kind'], RegExp][] = [
-  ['unknown', /^(internal_error|fatal_error|service_unavailable|request_timeout)$/],
-  ['limited', /^rate_?limited$/],
-  ['gone', /^(message|thread)_not_found$/],
-  [
-    'unfit',
-    /^(invalid_blocks.*|msg_(blocks_)?too_long|no_text|invalid_arguments|cant_update_message|edit_window_closed)$/,
-  ],
+  ['unknown', /^(internal_error|fatal_error|service_unavailable|request_timeout|update_failed)$/],
+  ['limited', /^(rate_?limited|team_added_to_org|org_login_required|external_channel_migrating)$/],
+  // A deleted message that has replies stays behind as Slackbot's, which the bot may not update.
+  ['gone', /^(message_not_found|cant_update_message)$/],
+  ['unfit', /^(invalid_blocks.*|block_mismatch|msg_(blocks_)?too_long|no_text|invalid_arguments|edit_window_closed)$/],
 ];
+const CLOSED_THREAD =
+  /^(thread_not_found|cannot_reply_to_message|restricted_action_(thread_locked|non_threadable_channel))$/;
 
 function failureOf(error: unknown): DeliveryFailure {
   if (error instanceof WebAPIRateLimitedError)
     return new DeliveryFailure('limited', 'ratelimited', error.retryAfter * 1000);
   if (!(error instanceof WebAPIPlatformError)) return new DeliveryFailure('unknown', messageOf(error));
   const code = error.data.error;
+  // The library gives a body that is not JSON, such as a proxy's page, as if it were Slack's code.
+  if (!/^\w+$/.test(code ?? '')) return new DeliveryFailure('unknown', 'an answer that was not from Slack');
   return new DeliveryFailure(KINDS.find(([, codes]) => codes.test(code))?.[0] ?? 'refused', code, RATE_PAUSE_MS);
+}
+
+/**
+ * Slack puts a reply to a deleted message in the channel, without an error. A reply that a thread refuses goes there
+ * too, or it would hold up all that is behind it. So a reply may be in either place.
+ */
+async function threadThenChannel<T>({ threadTs }: Pending, call: (threadTs?: string) => Promise<T>): Promise<T> {
+  if (!threadTs) return call();
+  const inThread = await call(threadTs).catch((error: unknown) => {
+    if (!CLOSED_THREAD.test(failureOf(error).code)) throw error;
+  });
+  return inThread || call();
 }
 
 export function createSender(workspace: Workspace, say: Say): Sender {
@@ -45,49 +59,46 @@ export function createSender(workspace: Workspace, say: Say): Sender {
     throw failure;
   }
 
-  async function search({ key, channel, threadTs }: Pending, since: Date): Promise<string | undefined> {
+  async function search({ key, channel }: Pending, since: Date, threadTs?: string): Promise<string | undefined> {
     const { bot_id } = await workspace.identity();
-    const query = {
+    const pages = client.paginate(threadTs ? 'conversations.replies' : 'conversations.history', {
       channel,
+      ts: threadTs,
       oldest: String(Math.floor(since.getTime() / 1000) - CLOCK_SKEW_SECONDS),
       include_all_metadata: true,
-      limit: 200,
-    };
-    let cursor: string | undefined;
-    do {
-      const page = await (threadTs
-        ? client.conversations.replies({ ...query, cursor, ts: threadTs })
-        : client.conversations.history({ ...query, cursor }));
-      const found = page.messages?.find(
+    });
+    for await (const { messages } of pages as AsyncIterable<ConversationsHistoryResponse>) {
+      const found = messages?.find(
         (message) => message.bot_id === bot_id && (message.metadata?.event_payload as { key?: string })?.key === key,
       );
       if (found) return found.ts;
-      cursor = page.response_metadata?.next_cursor;
-    } while (cursor);
+    }
     return undefined;
   }
 
+  async function post({ key, channel }: Pending, { text, blocks }: Content, threadTs?: string): Promise<string> {
+    const posted = await client.chat.postMessage({
+      channel,
+      text,
+      blocks,
+      metadata: { event_type: EVENT_TYPE, event_payload: { key } },
+      thread_ts: threadTs,
+      unfurl_links: false,
+      unfurl_media: false,
+    });
+    return posted.ts as string;
+  }
+
   return {
-    post: ({ key, channel, threadTs, content }) =>
-      plainerUntilTaken(content, async ({ text, blocks }) => {
-        const metadata = { event_type: EVENT_TYPE, event_payload: { key } };
-        const posted = await client.chat.postMessage({
-          channel,
-          text,
-          blocks,
-          metadata,
-          thread_ts: threadTs ?? undefined,
-          unfurl_links: false,
-          unfurl_media: false,
-        });
-        return posted.ts as string;
-      }),
+    post: (message) =>
+      plainerUntilTaken(message.content, (attempt) => threadThenChannel(message, (ts) => post(message, attempt, ts))),
     edit: ({ channel, ts, content }) =>
       plainerUntilTaken(content, async ({ text, blocks }) => {
-        await client.chat.update({ channel, ts: ts as string, text, blocks });
+        // Unlike a post, an update does not read the markup of links unless it is told to.
+        await client.chat.update({ channel, ts: ts as string, text, blocks, parse: 'none' });
       }),
     find: (message, since) =>
-      search(message, since).catch((error: unknown) => {
+      threadThenChannel(message, (ts) => search(message, since, ts)).catch((error: unknown) => {
         const failure = failureOf(error);
         // Not being able to look is never a reason to give the message up.
         throw failure.kind === 'unfit' ? new DeliveryFailure('refused', failure.code) : failure;
