@@ -8,8 +8,7 @@ import { wallClock } from '../profile/days.js';
  */
 export function lastSlot(expression: string, now: Date, zone: string): string {
   const justAfter = new Date(Date.parse(`${wallClock(now, zone).replace(' ', 'T')}Z`) + 500);
-  return wallClock(
-    CronExpressionParser.parse(expression, { currentDate: justAfter, tz: 'UTC' }).prev().toDate(),
-    'UTC',
-  );
+  // Without a seed, an H in the expression would name another time at every call.
+  const slots = CronExpressionParser.parse(expression, { currentDate: justAfter, tz: 'UTC', hashSeed: expression });
+  return wallClock(slots.prev().toDate(), 'UTC');
 }

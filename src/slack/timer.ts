@@ -6,7 +6,8 @@ const EVERY_FEW_SECONDS = '*/5 * * * * *';
 
 /** Wakes the bot now and from then on. Returns the function that stops it. */
 export function keepAwake(bot: Bot): () => void {
-  const timer = schedule(EVERY_FEW_SECONDS, () => void bot.wake(), { suppressMissedWarning: true });
+  // In the host's own zone, node-cron would sleep through the hour that daylight saving repeats.
+  const timer = schedule(EVERY_FEW_SECONDS, () => void bot.wake(), { timezone: 'UTC', suppressMissedWarning: true });
   void bot.wake();
   return () => void timer.destroy();
 }
