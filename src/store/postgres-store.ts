@@ -15,6 +15,8 @@ export async function openPostgresStore(connectionString: string): Promise<Store
     keepAlive: true,
     // A connection that has gone silent would hold its work for ever. This is longer than a wait for `inTurn`.
     query_timeout: 45_000,
+    // Dates are read as ISO 8601, whatever the server's locale would write.
+    onConnect: (client) => client.query("set datestyle = 'ISO'"),
     types: {
       getTypeParser: (oid: number) => COLUMN_PARSERS[oid] ?? pg.types.getTypeParser(oid),
     } as pg.CustomTypesConfig,

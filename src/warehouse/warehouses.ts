@@ -10,15 +10,18 @@ export interface Warehouses {
   close(): Promise<void>;
 }
 
+const FILE_TIMEOUT_MS = 600_000;
+
 // Drivers load on demand, since start-up time is most of a small command's cost.
 async function connect(source: Source): Promise<Engine> {
-  if (source.kind === 'file') return (await import('./duckdb/engine.js')).openDuckDb();
+  if (source.kind === 'file') return (await import('./duckdb/engine.js')).openDuckDb(FILE_TIMEOUT_MS);
   if (source.warehouse.url.startsWith('trino:')) return (await import('./trino/engine.js')).openTrino(source.warehouse);
   return (await import('./postgres/engine.js')).openPostgres(source.warehouse);
 }
 
 const ADVICE: [RegExp, string][] = [
   [/statement timeout|time limit/i, 'Index the time column, or raise the warehouse\'s "timeout".'],
+  [/maximum execution time/, 'Use Parquet, fewer files or simpler SQL, or load the rows into a warehouse.'],
   [/conflict with recovery/, 'Raise max_standby_streaming_delay on the replica, or turn on hot_standby_feedback.'],
   [/ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|connection timeout/, 'Check its host and port, and that it is running.'],
   [
@@ -45,21 +48,25 @@ function supervised(engine: Engine, source: Source, onSql?: (sql: string) => voi
   const [name, connections] =
     source.kind === 'file' ? ['the files', 1] : [`warehouse "${source.warehouse.name}"`, source.warehouse.connections];
   const limit = pLimit(connections);
-  const supervise =
-    <T>(run: (sql: string) => Promise<T>) =>
-    (sql: string): Promise<T> =>
-      limit(async () => {
-        onSql?.(sql);
-        try {
-          return await run(sql);
-        } catch (error) {
-          if (error instanceof UserError) throw error;
-          throw new UserError(
-            `Could not read ${name}: ${withoutValues(messageOf(error)).replace(/\.$/, '')}.${adviceOn(error)}`,
-          );
-        }
-      });
-  return { ...engine, describe: supervise(engine.describe), query: supervise(engine.query) };
+  const supervise = <T>(run: () => Promise<T>, sql?: string): Promise<T> =>
+    limit(async () => {
+      if (sql) onSql?.(sql);
+      try {
+        return await run();
+      } catch (error) {
+        if (error instanceof UserError) throw error;
+        throw new UserError(
+          `Could not read ${name}: ${withoutValues(messageOf(error)).replace(/\.$/, '')}.${adviceOn(error)}`,
+        );
+      }
+    });
+  const { describe, query, narrows } = engine;
+  return {
+    ...engine,
+    describe: (sql) => supervise(() => describe(sql), sql),
+    query: (sql) => supervise(() => query(sql), sql),
+    narrows: narrows && ((relation, condition) => supervise(() => narrows(relation, condition))),
+  };
 }
 
 export function openWarehouses({ onSql }: { onSql?: (sql: string) => void } = {}): Warehouses {

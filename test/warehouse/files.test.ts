@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { openDuckDb } from '../../src/warehouse/duckdb/engine.js';
 import { RejectedSql } from '../../src/warehouse/engine.js';
 import { duckDb, scratchFolder } from './tables.js';
 
 const folder = scratchFolder();
-const engine = await openDuckDb();
+const engine = await openDuckDb(60_000);
 afterAll(() => engine.close());
 
 const READING = {
@@ -129,4 +129,21 @@ test('only one SELECT runs, and no extension is fetched', async () => {
 
 test('a path that matches nothing is named', async () => {
   await expect(read(path.join(folder, 'absent/*.csv'))).rejects.toThrow(/No file matches .*absent/);
+});
+
+const ENDLESS = 'select sum(sin(n)) from range(1000000000000) r (n)';
+
+test('a statement that passes the timeout is ended, and the next one runs', async () => {
+  const hasty = await openDuckDb(500);
+  onTestFinished(() => hasty.close());
+  await expect(hasty.query(ENDLESS)).rejects.toThrow('maximum execution time');
+  expect(await hasty.query('select 1')).toEqual([[1]]);
+});
+
+test('closing ends a statement that is running', async () => {
+  const closing = await openDuckDb(600_000);
+  const failure = expect(closing.query(ENDLESS)).rejects.toThrow(/interrupt/i);
+  await closing.query('select 1');
+  await closing.close();
+  await failure;
 });

@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
+import { Socket } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import pg from 'pg';
@@ -87,6 +88,26 @@ describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
       Array.from({ length: 9 }, () => engine.query('select pg_backend_pid(), pg_sleep(0.05)')),
     );
     expect(new Set(answers.map(([[backend]]) => backend)).size).toBe(3);
+  });
+
+  test('a look at a plan fails as any query does, naming the warehouse', async () => {
+    const { engine } = await visit(`postgres://postgres@127.0.0.1:${await freePort()}/ml`);
+    await expect(engine.narrows('scores', 'true')).rejects.toThrow(/Could not read warehouse.*host and port/);
+  });
+
+  test('a connection that a long query leaves silent is probed within a minute', async () => {
+    const { engine } = await visit((await newDatabase()).url);
+    const probing = vi.spyOn(Socket.prototype, 'setKeepAlive');
+    onTestFinished(() => probing.mockRestore());
+    await engine.query('select 1');
+    expect(probing).toHaveBeenCalledWith(true, 30_000);
+  });
+
+  test("a date is spelled the same whatever the server's style", async () => {
+    const { url, run } = await newDatabase();
+    await run(`alter database ${new URL(url).pathname.slice(1)} set datestyle = 'SQL, DMY'`);
+    const { engine } = await visit(url);
+    expect(await engine.query("select cast(date '2026-02-01' as text)")).toEqual([['2026-02-01']]);
   });
 
   test.skipIf(!pgbouncer)('it works through pgbouncer in transaction mode, and leaves no setting behind', async () => {

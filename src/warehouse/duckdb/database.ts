@@ -25,7 +25,7 @@ async function selectOn(connection: DuckDBConnection, sql: string): Promise<unkn
   }
 }
 
-export async function openDatabase(): Promise<Database> {
+export async function openDatabase(timeoutMs: number): Promise<Database> {
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
@@ -34,14 +34,27 @@ export async function openDatabase(): Promise<Database> {
     enable_external_file_cache: 'false',
     temp_directory: path.join(tmpdir(), `driftwatch-${randomUUID()}`),
   });
+  const lent = new Set<DuckDBConnection>();
   async function connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
     const connection = await instance.connect();
-    return work(connection).finally(() => connection.closeSync());
+    lent.add(connection);
+    return work(connection).finally(() => {
+      lent.delete(connection);
+      connection.closeSync();
+    });
   }
-  await connected((connection) => connection.run("set global timezone = 'UTC'; set lock_configuration = true"));
+  await connected((connection) =>
+    connection.run(
+      `set global timezone = 'UTC'; set global max_execution_time = ${timeoutMs}; set lock_configuration = true`,
+    ),
+  );
   return {
     select: (sql) => connected((connection) => selectOn(connection, sql)),
     connected,
-    close: () => instance.closeSync(),
+    close() {
+      // A process cannot exit while a statement runs.
+      for (const connection of lent) connection.interrupt();
+      instance.closeSync();
+    },
   };
 }

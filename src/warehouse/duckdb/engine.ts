@@ -21,8 +21,8 @@ const KINDS: [RegExp, ColumnKind][] = [
 const isParquet = ({ name }: LogFile): boolean => /\.(parquet|parq|pq)$/i.test(name);
 
 /** Parquet is read in place. Text files are parsed into a table, and again whenever one of them changes. */
-export async function openDuckDb(): Promise<Engine> {
-  const database = await openDatabase();
+export async function openDuckDb(timeoutMs: number): Promise<Engine> {
+  const database = await openDatabase(timeoutMs);
   const loaded = new Map<string, { table: string; state?: string }>();
   const inTurn = pLimit(1);
 

@@ -35,7 +35,7 @@ const seedOf = (text: string): number => hash('md5', text, 'buffer').readInt32BE
 const preamble = (text: string, timeoutMs: number): string => `begin read only;
   set local statement_timeout = ${Math.ceil(timeoutMs)}; set local timezone = 'UTC'; set local extra_float_digits = 3;
   set local jit = off; set local max_parallel_workers_per_gather = 0; set local work_mem = '64MB';
-  set local enable_sort = off; select setseed(${seedOf(text)})`;
+  set local enable_sort = off; set local datestyle = 'ISO'; select setseed(${seedOf(text)})`;
 
 export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings): Engine {
   const pool = new pg.Pool({
@@ -43,7 +43,9 @@ export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings)
     max: connections,
     application_name: 'driftwatch',
     connectionTimeoutMillis: 15_000,
+    // Gateways drop a connection that a long query leaves silent, well before the system's first probe at two hours.
     keepAlive: true,
+    keepAliveInitialDelayMillis: 30_000,
     // For a server that has gone silent and so cannot enforce its own timeout.
     query_timeout: timeoutMs + 30_000,
   });
