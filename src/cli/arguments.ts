@@ -17,11 +17,12 @@ export interface OutputOptions {
   showSql?: boolean;
 }
 
-export function withOutputOptions(command: Command): Command {
-  return command
-    .option('--json', 'print one JSON value')
-    .option('--show-sql', 'print each warehouse query to standard error');
-}
+export const withJsonOption = (command: Command): Command => command.option('--json', 'print one JSON value');
+
+export const withShowSqlOption = (command: Command): Command =>
+  command.option('--show-sql', 'print each warehouse query to standard error');
+
+export const withOutputOptions = (command: Command): Command => withShowSqlOption(withJsonOption(command));
 
 export function withSpanOptions(command: Command): Command {
   return command

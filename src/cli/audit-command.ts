@@ -4,6 +4,7 @@ import { UserError } from '../config/errors.js';
 import { type AuditCheck, type AuditHead, auditHead, verifyAudit } from '../store/audit-log.js';
 import { openStore } from '../store/open-store.js';
 import type { Store } from '../store/store.js';
+import { withJsonOption } from './arguments.js';
 import { outArgument, saveAs } from './out-file.js';
 import { print, printJson } from './output.js';
 
@@ -32,7 +33,18 @@ const verdictOf = (check: AuditCheck): string =>
     ? `The audit log is intact. Its head is ${check.head.seq}:${check.head.hash}`
     : `The audit log is broken: entry ${check.seq} ${check.problem}.`;
 
-async function exportRecord(model: string, options: { out?: string; format?: string; json?: boolean }): Promise<void> {
+interface ExportOptions {
+  out?: string;
+  format?: string;
+  json?: boolean;
+}
+
+function formatOf({ out = '', format, json }: ExportOptions): string {
+  if (json) return 'json';
+  return format ?? path.extname(out).slice(1).toLowerCase();
+}
+
+async function exportRecord(model: string, options: ExportOptions): Promise<void> {
   const [{ exportAudit }, { auditCsv, auditHtml }] = await Promise.all([
     import('../jobs/audit-export.js'),
     import('../messages/html/audit.js'),
@@ -41,13 +53,7 @@ async function exportRecord(model: string, options: { out?: string; format?: str
     await refuseEmpty(store);
     return exportAudit(store, model, new Date());
   });
-  const format = options.json
-    ? 'json'
-    : (options.format ??
-      path
-        .extname(options.out ?? '')
-        .slice(1)
-        .toLowerCase());
+  const format = formatOf(options);
   const text = format === 'json' ? `${JSON.stringify(record)}\n` : (format === 'csv' ? auditCsv : auditHtml)(record);
   if (options.out) await saveAs(options.out, text);
   else process.stdout.write(text);
@@ -83,10 +89,8 @@ export function registerAudit(program: Command): void {
     .addOption(new Option('--format <format>', 'default: the ending of --out, or html').choices(FORMATS))
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .action(exportRecord);
-  audit
-    .command('verify')
+  withJsonOption(audit.command('verify'))
     .description('check that no entry was changed or removed; exits 1 if one was')
     .option('--head <entry:hash>', 'a head printed in a digest, which the log must still lead to', headArgument)
-    .option('--json', 'print one JSON value')
     .action(verify);
 }

@@ -3,7 +3,7 @@ import type { Alert, Backtest } from '../checks/findings.js';
 import { type Result, signalKey } from '../checks/result.js';
 import type { CheckId } from '../config/catalog.js';
 import { UserError } from '../config/errors.js';
-import { headlineMetric, type Model, modelNamed } from '../config/model.js';
+import { headlineMetric, type Model } from '../config/model.js';
 import type { Proposal } from '../config/proposal.js';
 import { type Span, wholeWindows } from '../profile/days.js';
 import { numberArgument, type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
@@ -19,36 +19,39 @@ import {
   valueText,
   whereText,
 } from './output.js';
-import { withSession } from './session.js';
+import { withModel } from './session.js';
 
 const TABULATED: CheckId[] = ['mean_score', 'psi', 'estimated', 'realised', 'gap'];
+
+/** A metric in a regression's own units can be large, and then three decimals would be noise. */
+function metricText(result: Result | undefined): string {
+  if (result?.status === 'pending') return 'pending';
+  return Math.abs(result?.value ?? 0) < 10 ? decimals(result) : valueText(result);
+}
+
+/** `results` are those of one window and one model version. */
+function windowRow(model: Model, title: string, results: Result[]): string[] {
+  const of = (check: CheckId): Result[] => results.filter((result) => result.check === check);
+  const headline = (check: CheckId): string =>
+    metricText(of(check).find(({ subject }) => subject === headlineMetric(model)));
+  const [psi] = of('psi').sort((a, b) => (b.value ?? -1) - (a.value ?? -1));
+  return [
+    title,
+    (of('mean_score')[0]?.rows ?? 0).toLocaleString('en'),
+    of('mean_score').map(valueText).join(' '),
+    psi?.value == null ? '-' : `${decimals(psi)} ${psi.subject}`,
+    headline('estimated'),
+    headline('realised'),
+    headline('gap'),
+  ];
+}
 
 function windowRows(model: Model, span: Span, all: Result[]): string[][] {
   const results = all.filter(({ from, to, segment }) => from === span.from && to === span.to && !segment);
   const versions = new Set(results.filter(({ check }) => check === 'mean_score').map(({ version }) => version));
   return [...versions].map((version) => {
-    const of = (check: string): Result[] =>
-      results.filter((result) => result.check === check && result.version === version);
-    const headline = (check: string): string => {
-      const result = of(check).find(({ subject }) => subject === headlineMetric(model));
-      return result?.status === 'pending'
-        ? 'pending'
-        : Math.abs(result?.value ?? 0) < 10
-          ? decimals(result)
-          : valueText(result);
-    };
-    const [psi] = of('psi').sort((a, b) => (b.value ?? -1) - (a.value ?? -1));
-    const rows = (of('mean_score')[0]?.rows ?? 0).toLocaleString('en');
-    const highest = psi?.value == null ? '-' : `${decimals(psi)} ${psi.subject}`;
-    return [
-      `${span.from}${whereText({ version })}`,
-      rows,
-      of('mean_score').map(valueText).join(' '),
-      highest,
-      headline('estimated'),
-      headline('realised'),
-      headline('gap'),
-    ];
+    const own = results.filter((result) => result.version === version);
+    return windowRow(model, `${span.from}${whereText({ version })}`, own);
   });
 }
 
@@ -95,29 +98,23 @@ type Options = OutputOptions & Span & Partial<Proposal>;
 
 async function backtest(name: string, options: Options): Promise<void> {
   const { runBacktest, tryThreshold } = await import('../monitor/backtest.js');
-  const { from, to, check, subject, above, below, drop } = options;
-  if (check !== undefined) {
-    const comparison = await withSession(options, (session) =>
-      tryThreshold(
-        session.sources,
-        modelNamed(session.config, name),
-        { from, to },
-        { check, subject, above, below, drop },
-        session,
-      ),
-    );
-    return options.json ? printJson(comparison) : printComparison(comparison);
-  }
-  if ((subject ?? above ?? below ?? drop) !== undefined)
+  const { json, from, to, check, subject, above, below, drop } = options;
+  if (check === undefined && (subject ?? above ?? below ?? drop) !== undefined)
     throw new UserError('Say which check the proposed limit is for, such as --check psi.');
-  const [model, report] = await withSession(options, async (session) => {
-    const model = modelNamed(session.config, name);
-    return [
-      model,
-      await runBacktest(session.sources, model, { from, to }, session, options.json ? undefined : TABULATED),
-    ] as const;
-  });
-  return options.json ? printResultsJson(report) : printBacktest(model, report);
+  const span = { from, to };
+
+  if (check !== undefined) {
+    const proposal = { check, subject, above, below, drop };
+    const comparison = await withModel(name, options, (model, session) =>
+      tryThreshold(session.sources, model, span, proposal, session),
+    );
+    return json ? printJson(comparison) : printComparison(comparison);
+  }
+  const { model, report } = await withModel(name, options, async (model, session) => ({
+    model,
+    report: await runBacktest(session.sources, model, span, session, json ? undefined : TABULATED),
+  }));
+  return json ? printResultsJson(report) : printBacktest(model, report);
 }
 
 export function registerBacktest(program: Command): void {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Finding } from '../setup/finding.js';
 import { openWarehouses } from '../warehouse/warehouses.js';
 import { type OutputOptions, withOutputOptions } from './arguments.js';
-import { counted, print, printJson } from './output.js';
+import { counted, print, printJson, printSql } from './output.js';
 
 const MARKS = { ok: 'ok  ', warn: 'WARN', fail: 'FAIL' };
 
@@ -11,7 +11,7 @@ export function registerDoctor(program: Command): void {
     .description('check the set-up and say how to fix it: exit 0 ready, 1 something fails; changes nothing')
     .action(async ({ json, showSql }: OutputOptions) => {
       const { diagnose } = await import('../setup/doctor.js');
-      const warehouses = openWarehouses({ onSql: showSql ? (sql) => process.stderr.write(`${sql};\n\n`) : undefined });
+      const warehouses = openWarehouses({ onSql: showSql ? printSql : undefined });
       const findings: Finding[] = [];
       try {
         for await (const finding of diagnose(warehouses, process.env, new Date())) {

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Result } from '../checks/result.js';
-import { modelNamed } from '../config/model.js';
 import { type Day, dayAt } from '../profile/days.js';
 import { dayArgument, type OutputOptions, withOutputOptions } from './arguments.js';
 import { counted, print, printJson, printTable, signalText, valueText } from './output.js';
-import { withSession } from './session.js';
+import { withModel } from './session.js';
 
 async function printGate(model: string, day: Day, results: Result[]): Promise<void> {
   const rows = counted(results[0]?.value ?? 0, 'row');
@@ -37,8 +36,7 @@ export function registerGate(program: Command): void {
     .option('--date <day>', "the batch's day (default: today)", dayArgument)
     .action(async (name: string, options: OutputOptions & { date?: Day }) => {
       const { runGate } = await import('../monitor/gate.js');
-      const { day, results } = await withSession(options, async (session) => {
-        const model = modelNamed(session.config, name);
+      const { day, results } = await withModel(name, options, async (model, session) => {
         const day = options.date ?? dayAt(session.now, model.timezone);
         return { day, results: await runGate(session.sources, model, day, session) };
       });

@@ -7,6 +7,10 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
 }
 
+export function printSql(sql: string): void {
+  process.stderr.write(`${sql};\n\n`);
+}
+
 const RESULTS_PER_WRITE = 500;
 
 /** Like `printJson`. A year's results are 20 MB of text, which is written piece by piece and never held whole. */

@@ -8,28 +8,33 @@ import { registerDemo } from './demo-command.js';
 import { registerDoctor } from './doctor-command.js';
 import { registerGate } from './gate-command.js';
 import { registerInit } from './init-command.js';
+import { registerManifest } from './manifest-command.js';
 import { printJson } from './output.js';
 import { registerPsi } from './psi-command.js';
 import { registerReference } from './reference-command.js';
 import { registerReport } from './report-command.js';
 import { registerSandbox } from './sandbox-command.js';
 import { registerServe } from './serve-command.js';
+import { registerTemplates } from './templates-command.js';
 
 // Exit code 1 means a finding, such as a blocked batch, so no failure may use it.
 const COULD_NOT_RUN = 2;
 
+// In the order of the help text, which is the order in which a new user needs them.
 const COMMANDS = [
+  registerDemo,
   registerInit,
   registerDoctor,
+  registerBacktest,
+  registerSandbox,
+  registerManifest,
   registerServe,
   registerGate,
   registerPsi,
-  registerBacktest,
   registerReference,
   registerReport,
   registerAudit,
-  registerDemo,
-  registerSandbox,
+  registerTemplates,
 ];
 
 export async function runProgram(argv: string[]): Promise<void> {

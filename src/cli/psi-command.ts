@@ -1,20 +1,24 @@
 import type { Command } from 'commander';
 import type { FeatureDrift } from '../checks/findings.js';
-import { modelNamed } from '../config/model.js';
 import type { Span } from '../profile/days.js';
 import { type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
 import { decimals, print, printJson, printTable, spanText, valueText, whereText } from './output.js';
-import { withSession } from './session.js';
+import { withModel } from './session.js';
 
 const points = (share: number | null | undefined): string => (share == null ? '-' : `${Math.round(100 * share)}%`);
 
-function driftRow({ feature, top, psi, beside, moves: [move] }: FeatureDrift): string[] {
+function whatMoved({ psi, moves: [move] }: FeatureDrift): string {
+  if (psi.value === null) return psi.reason ?? '';
+  if (psi.reason?.includes('chance')) return 'within chance';
+  if (!move || psi.status === 'ok') return '';
+  return `share ${move.where} went from ${points(move.before)} to ${points(move.after)}`;
+}
+
+function driftRow(drift: FeatureDrift): string[] {
+  const { feature, top, psi, beside } = drift;
   const [nulls, ks, js, wasserstein] = ['null_rate', 'ks', 'js', 'wasserstein'].map((id) =>
     beside.find(({ check }) => check === id),
   );
-  const moved =
-    move && psi.status !== 'ok' ? `share ${move.where} went from ${points(move.before)} to ${points(move.after)}` : '';
-  const note = psi.value === null ? (psi.reason ?? '') : psi.reason?.includes('chance') ? 'within chance' : moved;
   return [
     `${feature}${top ? '' : '*'}${whereText(psi)}`,
     decimals(psi),
@@ -23,7 +27,7 @@ function driftRow({ feature, top, psi, beside, moves: [move] }: FeatureDrift): s
     decimals(js),
     valueText(wasserstein),
     points(nulls?.value),
-    note,
+    whatMoved(drift),
   ];
 }
 
@@ -36,8 +40,8 @@ export function registerPsi(program: Command): void {
     .action(async (name: string, feature: string | undefined, options: OutputOptions & Span & { by?: string }) => {
       const { driftReport } = await import('../monitor/drift-report.js');
       const { from, to, by } = options;
-      const drifts = await withSession(options, (session) =>
-        driftReport(session.sources, modelNamed(session.config, name), { from, to }, { ...session, feature, by }),
+      const drifts = await withModel(name, options, (model, session) =>
+        driftReport(session.sources, model, { from, to }, { ...session, feature, by }),
       );
       if (options.json)
         return printJson({ results: [...drifts.map(({ psi }) => psi), ...drifts.flatMap(({ beside }) => beside)] });

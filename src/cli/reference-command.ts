@@ -1,13 +1,12 @@
 import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import { LIMITS } from '../config/limits.js';
-import { modelNamed } from '../config/model.js';
 import { redact } from '../config/secrets.js';
 import type { Span } from '../profile/days.js';
 import { type ReferenceChoice, referenceChoices } from '../store/references.js';
-import { numberArgument, type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
+import { numberArgument, type OutputOptions, withJsonOption, withOutputOptions, withSpanOptions } from './arguments.js';
 import { counted, print, printJson, printTable, spanText } from './output.js';
-import { type Session, withSession } from './session.js';
+import { type Session, withModel } from './session.js';
 
 interface ChangeOptions extends OutputOptions {
   reason: string;
@@ -49,9 +48,7 @@ function printChosen(model: string, choice: ReferenceChoice, { json }: OutputOpt
 }
 
 async function list(name: string, options: OutputOptions): Promise<void> {
-  const choices = await withSession({}, ({ config, sources }) =>
-    referenceChoices(sources.store, modelNamed(config, name).name),
-  );
+  const choices = await withModel(name, {}, (model, { sources }) => referenceChoices(sources.store, model.name));
   const references = choices.map((choice) => ({
     ...choice,
     inForce: choices.findLast(({ version }) => version === choice.version) === choice,
@@ -74,11 +71,9 @@ async function list(name: string, options: OutputOptions): Promise<void> {
 
 export function registerReference(program: Command): void {
   const reference = program.command('reference').description("list, set and roll back a model's references");
-  reference
-    .command('list', { isDefault: true })
+  withJsonOption(reference.command('list', { isDefault: true }))
     .description('every reference that has been in force, with who chose it and why')
     .argument('<model>')
-    .option('--json', 'print one JSON value')
     .action(list);
 
   withChangeOptions(withSpanOptions(reference.command('set')))
@@ -87,8 +82,8 @@ export function registerReference(program: Command): void {
     .action(async (name: string, options: ChangeOptions & Span) => {
       const { setReference } = await import('../monitor/references.js');
       const span = { from: options.from, to: options.to };
-      const choice = await withSession(options, (session) =>
-        setReference(session.sources, modelNamed(session.config, name), {
+      const choice = await withModel(name, options, (model, session) =>
+        setReference(session.sources, model, {
           ...chooser(session, options),
           span,
           onProgress: session.onProgress,
@@ -103,8 +98,8 @@ export function registerReference(program: Command): void {
     .argument('<number>', 'its number, as "reference list" shows it', numberArgument)
     .action(async (name: string, number: number, options: ChangeOptions) => {
       const { restoreReference } = await import('../monitor/references.js');
-      const choice = await withSession(options, (session) =>
-        restoreReference(session.sources.store, modelNamed(session.config, name), {
+      const choice = await withModel(name, options, (model, session) =>
+        restoreReference(session.sources.store, model, {
           ...chooser(session, options),
           number,
         }),

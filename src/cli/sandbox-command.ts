@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { UserError } from '../config/errors.js';
 import { loadConfig } from '../config/load.js';
-import { redact } from '../config/secrets.js';
+import { redactError } from '../config/secrets.js';
 import type { Day } from '../profile/days.js';
 import { openWarehouses } from '../warehouse/warehouses.js';
 import { dayArgument } from './arguments.js';
@@ -18,7 +17,7 @@ async function sandbox({ port, date }: { port: number; date?: Day }): Promise<vo
     });
   } catch (error) {
     await warehouses.close();
-    throw error instanceof UserError ? new UserError(redact(error.message, config.secrets)) : error;
+    throw redactError(error, config.secrets);
   }
 }
 

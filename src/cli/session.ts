@@ -1,10 +1,10 @@
-import { UserError } from '../config/errors.js';
 import { loadConfig } from '../config/load.js';
-import type { Config } from '../config/model.js';
-import { redact } from '../config/secrets.js';
+import { type Config, type Model, modelNamed } from '../config/model.js';
+import { redactError } from '../config/secrets.js';
 import type { RunOptions, Sources } from '../monitor/sources.js';
 import { openStore } from '../store/open-store.js';
 import { openWarehouses } from '../warehouse/warehouses.js';
+import { printSql } from './output.js';
 import { progressLine } from './progress.js';
 
 export interface Session extends RunOptions {
@@ -25,16 +25,25 @@ export async function withSession<T>(
 ): Promise<T> {
   const config = loadConfig({ env: process.env, webhooks });
   const progress = progressLine(process.stderr);
-  const warehouses = openWarehouses({ onSql: showSql ? (sql) => process.stderr.write(`${sql};\n\n`) : undefined });
+  const warehouses = openWarehouses({ onSql: showSql ? printSql : undefined });
   try {
     const store = await openStore(process.env);
     return await work({ config, sources: { store, warehouses }, now: new Date(), onProgress: progress.show }).finally(
       () => store.close(),
     );
   } catch (error) {
-    throw error instanceof UserError ? new UserError(redact(error.message, config.secrets)) : error;
+    throw redactError(error, config.secrets);
   } finally {
     progress.clear();
     await warehouses.close();
   }
+}
+
+/** A session for a command that names one model. */
+export function withModel<T>(
+  name: string,
+  options: SessionOptions,
+  work: (model: Model, session: Session) => Promise<T>,
+): Promise<T> {
+  return withSession(options, (session) => work(modelNamed(session.config, name), session));
 }

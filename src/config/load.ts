@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { LineCounter, parseDocument } from 'yaml';
+import { type Document, LineCounter, parseDocument } from 'yaml';
 import { type Environment, substitute } from './environment.js';
 import { messageOf, UserError } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { Config } from './model.js';
-import { defaultFix, lineOf, type Problem, problemsOf, type Report } from './problems.js';
+import { defaultFix, lineOf, type Path, type Problem, problemsOf, type Report } from './problems.js';
 import { resolveModels } from './resolve-model.js';
 import { configSchema } from './schema.js';
 import { secretsOf } from './secrets.js';
@@ -34,8 +34,7 @@ export function loadConfig(options: LoadOptions): Config {
   return parseConfig(readFileSync(file, 'utf8'), file, options);
 }
 
-/** `file` names the text in errors, and relative paths in it start from that file's folder. */
-export function parseConfig(text: string, file: string, { env, webhooks }: LoadOptions): Config {
+function parseYaml(text: string, file: string): { document: Document; lines: LineCounter } {
   const written = text.split(/\r\n?|\n/);
   const garbled = written.findIndex((line) => line.includes('\0') || line.includes('\uFFFD'));
   if (garbled >= 0) throw new UserError(`${file}:${garbled + 1}: the file is not UTF-8 text. Save it as UTF-8.`);
@@ -54,10 +53,19 @@ export function parseConfig(text: string, file: string, { env, webhooks }: LoadO
       : 'Check the indentation there, and quote values that hold ": ", "#" or braces.';
     throw new UserError(`${file}:${line}: ${syntax.message}. ${fix}`);
   }
+  return { document, lines };
+}
 
+/** A path such as models.churn.review.webhook, or one inside it. */
+const isInWebhook = ([, , section, key]: Path): boolean => section === 'review' && key === 'webhook';
+
+/** `file` names the text in errors, and relative paths in it start from that file's folder. */
+export function parseConfig(text: string, file: string, { env, webhooks }: LoadOptions): Config {
+  const { document, lines } = parseYaml(text, file);
   const problems: Problem[] = [];
-  const report: Report = (at, problem, fix) => {
-    if (webhooks || at[3] !== 'webhook' || !problem.startsWith('needs')) problems.push({ path: at, problem, fix });
+  const report: Report = (at, problem, fix) => problems.push({ path: at, problem, fix });
+  const reportUnset: Report = (at, problem, fix) => {
+    if (webhooks || !isInWebhook(at)) report(at, problem, fix);
   };
   const refusal = (): UserError => {
     const described = problems.slice(0, PROBLEMS_SHOWN).map(({ path: at, problem, fix }) => {
@@ -68,7 +76,7 @@ export function parseConfig(text: string, file: string, { env, webhooks }: LoadO
 
   let values: unknown;
   try {
-    values = substitute(document.toJS({ maxAliasCount: 100 * LIMITS.models }), env, report);
+    values = substitute(document.toJS({ maxAliasCount: 100 * LIMITS.models }), env, reportUnset);
   } catch (error) {
     throw new UserError(`${file}: ${messageOf(error)}. Check its anchors (&name) and aliases (*name).`);
   }

@@ -12,10 +12,7 @@ import {
 import { resolveThresholds } from './resolve-thresholds.js';
 import type { RawConfig, RawModel } from './schema.js';
 
-const BINARY_CELLS = [
-  ['true_negative', 'false_positive'],
-  ['false_negative', 'true_positive'],
-];
+const BINARY_CELLS = ['true_negative', 'false_positive', 'false_negative', 'true_positive'];
 
 function resolveFeatures(raws: RawModel['features'], outputs: Output[], report: Report): Feature[] {
   return Object.entries(raws).map(([name, raw]): Feature => {
@@ -55,7 +52,7 @@ function resolveBusinessValue(
     });
   };
   if (task !== 'multiclass') {
-    const worth = cells(raw, BINARY_CELLS.flat(), []);
+    const worth = cells(raw, BINARY_CELLS, []);
     return [worth.slice(0, 2), worth.slice(2)];
   }
   const classes = outputs.map((output) => output.class as string);

@@ -8,14 +8,20 @@ import { defaultWarehouse, type RawConfig, type RawModel, type RawSource } from 
 
 export type SourceResolver = (raw: RawSource, report: Report) => Source | undefined;
 
+export const isWarehouseAddress = (url: string): boolean => /^(postgres|postgresql|trino):\/\//.test(url);
+
+export function warehouseSettings(name: string, raw: RawConfig['warehouses'][string]): WarehouseSettings {
+  const { url, connections, timeout } = typeof raw === 'string' ? defaultWarehouse(raw) : raw;
+  return { name, url, connections, timeoutMs: timeout };
+}
+
 export function resolveWarehouses(config: RawConfig, report: Report): WarehouseSettings[] {
-  return Object.entries(config.warehouses).map(([name, raw]) => {
-    const { url, connections, timeout } = typeof raw === 'string' ? defaultWarehouse(raw) : raw;
-    if (!/^(postgres|postgresql|trino):\/\//.test(url)) {
+  const warehouses = Object.entries(config.warehouses).map(([name, raw]) => warehouseSettings(name, raw));
+  for (const { name, url } of warehouses) {
+    if (!isWarehouseAddress(url))
       report(['warehouses', name], 'is not a warehouse address', 'Start it with postgres:// or trino://.');
-    }
-    return { name, url, connections, timeoutMs: timeout };
-  });
+  }
+  return warehouses;
 }
 
 export function sourceResolver(

@@ -1,18 +1,16 @@
 import { baseMetric, CHECKS, type CheckId, scoreSubject } from './catalog.js';
 import { suggest } from './errors.js';
-import { classesOf, type Model, metricsOf, type Threshold, thresholdId } from './model.js';
+import { classesOf, type Feature, type Model, metricsOf, type Threshold, thresholdId } from './model.js';
 import { type Report, within } from './problems.js';
 import type { RawThreshold } from './schema.js';
 
 const NUMERIC_ONLY: CheckId[] = ['shift', 'ks', 'wasserstein', 'range', 'unit'];
 
 export function subjectsOf(model: Model, check: CheckId): string[] {
-  const features = model.features
-    .filter(({ type }) =>
-      check === 'unseen' ? type === 'categorical' : type === 'numeric' || !NUMERIC_ONLY.includes(check),
-    )
-    .map(({ name }) => name);
-  const scores = check === 'unseen' ? [] : model.predictions.outputs.map((output) => scoreSubject(output.class));
+  const suits = (type: Feature['type']): boolean =>
+    type === 'numeric' ? check !== 'unseen' : !NUMERIC_ONLY.includes(check);
+  const features = model.features.filter(({ type }) => suits(type)).map(({ name }) => name);
+  const scores = suits('numeric') ? model.predictions.outputs.map((output) => scoreSubject(output.class)) : [];
   const subjects = {
     none: [],
     feature: features,
@@ -34,7 +32,7 @@ export function whyUnused(model: Model, check: CheckId): string | undefined {
 }
 
 function isShare(model: Model, { check, subject }: RawThreshold): boolean {
-  const inOwnUnits = model.task === 'regression' ? CHECKS[check].layer >= 4 || check === 'mean_score' : false;
+  const inOwnUnits = model.task === 'regression' && (CHECKS[check].layer >= 4 || check === 'mean_score');
   return CHECKS[check].share && !inOwnUnits && baseMetric(subject ?? '') !== 'business_value';
 }
 

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Environment } from './environment.js';
+import { UserError } from './errors.js';
 import type { RawConfig } from './schema.js';
 
 const SECRET_VARIABLES = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_SIGNING_SECRET', 'WEBHOOK_SECRET'];
@@ -31,4 +32,8 @@ export function secretsOf(config: RawConfig, env: Environment): string[] {
 
 export function redact(text: string, secrets: readonly string[]): string {
   return secrets.reduce((cleaned, secret) => cleaned.replaceAll(secret, '[secret]'), text);
+}
+
+export function redactError(error: unknown, secrets: readonly string[]): unknown {
+  return error instanceof UserError ? new UserError(redact(error.message, secrets)) : error;
 }

@@ -40,13 +40,13 @@ function isCron(expression: string): boolean {
 
 export const cron = textThat(isCron, 'Write a cron expression of five fields, such as "0 9 * * MON".');
 
-const slackId = (pattern: RegExp, fix: string): z.ZodString => z.string({ error: fix }).regex(pattern, fix);
+const textLike = (pattern: RegExp, fix: string): z.ZodString => z.string({ error: fix }).regex(pattern, fix);
 
-export const channelId = slackId(
+export const channelId = textLike(
   /^[CG][A-Z0-9]+$/,
   "Use the channel's id, such as C0123ML. Slack shows it at the foot of the channel's details.",
 );
-export const personId = slackId(
+export const personId = textLike(
   /^[UWS][A-Z0-9]+$/,
   'Use a Slack member id, such as U012OWNER (profile, then "Copy member ID"), or a user group id, such as S012RISK.',
 );
@@ -59,10 +59,10 @@ export const name = z
 
 export const prose = (fix: string): z.ZodString => z.string({ error: fix }).trim().min(1, fix).max(LIMITS.textLength);
 
-export const money = z
-  .string({ error: 'Write an amount and a currency, such as 40 USD.' })
-  .regex(/^\d+(\.\d+)? ?[A-Za-z]{3}$/, 'Write an amount and a currency, such as 40 USD.')
-  .transform((text) => ({ amount: Number.parseFloat(text), currency: text.slice(-3).toUpperCase() }));
+export const money = textLike(
+  /^\d+(\.\d+)? ?[A-Za-z]{3}$/,
+  'Write an amount and a currency, such as 40 USD.',
+).transform((text) => ({ amount: Number.parseFloat(text), currency: text.slice(-3).toUpperCase() }));
 
 /** One of a few fixed words, in any letter case. */
 export function word<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {

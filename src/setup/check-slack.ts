@@ -1,13 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { type AuthTestResponse, LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
-import { parse } from 'yaml';
 import type { Environment } from '../config/environment.js';
 import { messageOf } from '../config/errors.js';
 import type { Config } from '../config/model.js';
 import { PLACEHOLDERS } from './draft-text.js';
 import { type Finding, fail, ok, warn } from './finding.js';
+import { manifestScopes } from './manifest.js';
 
-const MANIFEST = new URL('../../slack-app-manifest.yaml', import.meta.url);
 const REINSTALL = 'under OAuth & Permissions, and reinstall the app.';
 const COPY_AGAIN = "Copy it again from the app's settings.";
 
@@ -21,8 +19,7 @@ function refused(topic: string, error: unknown, fixes: Record<string, string>, o
 }
 
 function checkScopes(us: AuthTestResponse): Finding {
-  const wanted: string[] = parse(readFileSync(MANIFEST, 'utf8')).oauth_config.scopes.bot;
-  const missing = wanted.filter((scope) => !us.response_metadata?.scopes?.includes(scope));
+  const missing = manifestScopes().filter((scope) => !us.response_metadata?.scopes?.includes(scope));
   if (missing.length === 0) return ok('Slack scopes', 'The token has all that the manifest lists.');
   return fail('Slack scopes', `The token lacks ${missing.join(', ')}. Add what it lacks ${REINSTALL}`);
 }
@@ -90,7 +87,7 @@ export async function checkSlack({ models }: Config, env: Environment): Promise<
     );
   if (!env.SLACK_BOT_TOKEN) {
     const text =
-      'It is not set, so Slack was not checked. Only "serve" needs it: create the app from slack-app-manifest.yaml.';
+      'It is not set, so Slack was not checked. Only "serve" needs it: create the app from "driftwatch manifest".';
     return [...findings, warn('SLACK_BOT_TOKEN', text)];
   }
 

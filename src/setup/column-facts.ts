@@ -1,7 +1,7 @@
 import type { Source } from '../config/model.js';
+import { Described } from '../warehouse/described.js';
 import type { ColumnKind } from '../warehouse/engine.js';
 import { asNumber, asText, type Field, isFiniteSql, isNumeric } from '../warehouse/fields.js';
-import { Described } from '../warehouse/inspect.js';
 import { chunks } from '../warehouse/sql-text.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
@@ -19,8 +19,15 @@ export interface ColumnFacts {
 
 const ROWS_READ = 200_000;
 const COLUMNS_PER_QUERY = 10;
+const FACTS_PER_COLUMN = 6;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
+
+function holdings(kind: ColumnKind, mostlyDates: boolean): ColumnFacts['holds'] {
+  if (mostlyDates || TIME_KINDS.includes(kind)) return 'times';
+  if (kind === 'other') return 'other';
+  return isNumeric({ sql: '', kind }) ? 'numbers' : 'words';
+}
 
 export async function columnFacts(warehouses: Warehouses, source: Source): Promise<ColumnFacts[]> {
   const engine = await warehouses.engineFor(source);
@@ -28,7 +35,7 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
   const described = await Described.of(engine, source, 'p', { uses: [], zones: { days: 'UTC', clock: 'UTC' } });
 
   function aggregates(field: Field): string[] {
-    if (field.kind === 'other') return Array(6).fill('0');
+    if (field.kind === 'other') return Array(FACTS_PER_COLUMN).fill('0');
     const number = asNumber(dialect, field);
     const ofNumbers = (name: string): string =>
       isNumeric(field) ? `${name}(${number}) filter (where ${isFiniteSql(dialect, number)})` : '0';
@@ -43,10 +50,9 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
       `select ${fields.flatMap(aggregates)} from (select * from ${described.relation} limit ${ROWS_READ}) p`,
     );
     return columns.map(({ name, kind }, index): ColumnFacts => {
-      const [filled = 0, distinct = 0, dates = 0, min = 0, max = 0, mean = 0] = row.slice(index * 6).map(Number);
-      const isTime = TIME_KINDS.includes(kind) || dates > filled / 2;
-      const holds = isTime ? 'times' : isNumeric({ sql: '', kind }) ? 'numbers' : kind === 'other' ? 'other' : 'words';
-      return { name, holds, filled, distinct, min, max, mean };
+      const own = row.slice(index * FACTS_PER_COLUMN).map(Number);
+      const [filled = 0, distinct = 0, dates = 0, min = 0, max = 0, mean = 0] = own;
+      return { name, holds: holdings(kind, dates > filled / 2), filled, distinct, min, max, mean };
     });
   });
   return (await Promise.all(facts)).flat();

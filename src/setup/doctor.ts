@@ -1,21 +1,33 @@
 import type { Environment } from '../config/environment.js';
 import { configFile, loadConfig } from '../config/load.js';
 import { redact } from '../config/secrets.js';
+import { loadWording } from '../messages/wording.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { checkModel } from './check-model.js';
 import { checkSlack } from './check-slack.js';
 import { checkStore } from './check-store.js';
 import { examine, type Finding, ok } from './finding.js';
 
+/** What only "serve" would otherwise find: the webhooks' variables and the user's wording. */
+async function checkFiles(env: Environment): Promise<Finding[]> {
+  const configuration = await examine('configuration', async () => {
+    loadConfig({ env, webhooks: true });
+    return ok('configuration', `${configFile(env)} loads.`);
+  });
+  const folder = env.DRIFTWATCH_TEMPLATES;
+  if (!folder) return configuration;
+  const templates = await examine('templates', async () => {
+    loadWording(folder);
+    return ok('templates', `${folder} loads.`);
+  });
+  return [...configuration, ...templates];
+}
+
 /** Checks all that set-up can get wrong, and changes nothing. A configuration that does not load is thrown. */
 export async function* diagnose(warehouses: Warehouses, env: Environment, now: Date): AsyncGenerator<Finding> {
   const config = loadConfig({ env, webhooks: false });
   const checks = [
-    () =>
-      examine('configuration', async () => {
-        loadConfig({ env, webhooks: true });
-        return ok('configuration', `${configFile(env)} loads.`);
-      }),
+    () => checkFiles(env),
     ...config.models.map((model) => () => checkModel(warehouses, model, now)),
     async () => [await checkStore(env)],
     () => checkSlack(config, env),

@@ -4,7 +4,7 @@ import type { Environment } from '../config/environment.js';
 import { UserError } from '../config/errors.js';
 import { parseConfig } from '../config/load.js';
 import type { DateOrder, FileSource, Model, Source } from '../config/model.js';
-import { defaultWarehouse } from '../config/schema.js';
+import { isWarehouseAddress, warehouseSettings } from '../config/resolve-sources.js';
 import { buildReferences } from '../monitor/build-reference.js';
 import { DayReader } from '../monitor/read-days.js';
 import { eachDay, earlier, lastCompleteDay, later, trailing } from '../profile/days.js';
@@ -42,13 +42,10 @@ function locate(given: string, { env, file, decimal, dateOrder }: DraftRequest):
       { file: written, decimal, date_order: dateOrder },
     ];
   }
-  if (!/^(postgres|postgresql|trino):\/\//.test(env.WAREHOUSE_URL ?? ''))
+  const url = env.WAREHOUSE_URL ?? '';
+  if (!isWarehouseAddress(url))
     throw new UserError(`To read the table ${given}, set WAREHOUSE_URL to a postgres:// or trino:// address.`);
-  const { url, connections, timeout } = defaultWarehouse(env.WAREHOUSE_URL as string);
-  return [
-    { kind: 'table', table: given, warehouse: { name: 'main', url, connections, timeoutMs: timeout } },
-    { table: given },
-  ];
+  return [{ kind: 'table', table: given, warehouse: warehouseSettings('main', url) }, { table: given }];
 }
 
 function nameFrom(source: DraftSource): string {
