@@ -105,7 +105,6 @@ function freeze(context: TaskContext, reference: DayProfile[]): Frozen {
 }
 
 export const classification: Task = {
-  probabilities: true,
   matters: () => ({ estimated: 0.03, realised: 0.05, gap: 0.015 }),
   realised,
   freeze,

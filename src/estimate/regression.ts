@@ -139,7 +139,6 @@ function freeze(context: TaskContext, reference: DayProfile[]): Frozen {
 }
 
 export const regression: Task = {
-  probabilities: false,
   matters: (reference) => ({ estimated: 0.15 * reference, realised: 0.2 * reference, gap: 0.1 * reference }),
   realised: (_context, profile) => scorer(sumOf([[profile.outcomes, 1]])),
   freeze,

@@ -57,8 +57,6 @@ export interface TaskContext {
 
 /** All that differs between kinds of model once their rows are counted. */
 export interface Task {
-  /** Outputs are probabilities, and rows are flagged. */
-  probabilities: boolean;
   /** The least worsening of the headline metric that matters, for each check, given its reference value. */
   matters(reference: number): { estimated: number; realised: number; gap: number };
   realised(context: TaskContext, profile: Profile): Scorer;

@@ -2,7 +2,6 @@ import { FEWEST_ROWS } from '../checks/check.js';
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model, ReferenceSpec } from '../config/model.js';
-import { taskOf } from '../estimate/tasks.js';
 import { rowsOutside } from '../profile/bins.js';
 import { type Day, eachDay, lastCompleteDay, type Span, spanLength } from '../profile/days.js';
 import { SCORE_RANGE } from '../profile/edges.js';
@@ -69,7 +68,7 @@ export function refuseMisread(model: Model, layout: Layout, whole: Profile): voi
     const { counts } = columnAt(whole, output);
     if (total(counts) === 0)
       throw new UserError(`Column "${column}" holds no numbers in the reference of ${model.name}.`);
-    const outside = taskOf(model).probabilities
+    const outside = layout.probabilities
       ? rowsOutside(outputBins(layout, output), counts, SCORE_RANGE[0], nextUp(SCORE_RANGE[1]))
       : 0;
     if (outside > 0.01 * total(counts)) {

@@ -1,8 +1,7 @@
 import { topFeatures } from '../checks/top-features.js';
 import { LIMITS } from '../config/limits.js';
-import type { Feature } from '../config/model.js';
+import type { Feature, Model } from '../config/model.js';
 import { rankFeatures } from '../estimate/rank-features.js';
-import { taskOf } from '../estimate/tasks.js';
 import { allFinished } from '../plumbing/all-finished.js';
 import { probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
 import type { Layout } from '../profile/layout.js';
@@ -18,12 +17,14 @@ import { digestOf } from './shape.js';
 const RANKING_ROWS = 8000;
 const MOST_SAMPLED_FEATURES = 16;
 
+const givesProbabilities = ({ task }: Model): boolean => task !== 'regression';
+
 async function surveyBins(source: Inspected, selection: Surveyed, salt: string): Promise<Layout['columns']> {
   const { model } = source;
   const roles = columnRoles(model);
   const featureAt = (index: number): Feature | undefined =>
     model.features.find(({ name }) => name === roles[index]?.name);
-  const score = taskOf(model).probabilities
+  const score = givesProbabilities(model)
     ? { range: SCORE_RANGE, extra: [...probabilityEdges(), model.predictions.cutoff] }
     : {};
   const having = (numeric: boolean): Surveyed => ({
@@ -53,7 +54,7 @@ export async function drawLayout(source: Inspected, selection: Selection, dayRow
     salt,
     columns,
     outputs: model.predictions.outputs.length,
-    probabilities: taskOf(model).probabilities,
+    probabilities: givesProbabilities(model),
     ranking: [],
     sampled: selection.columns,
     segments,

@@ -2,13 +2,14 @@ import { newBaseline, newTrack, type Track } from '../checks/timeline.js';
 import type { Model } from '../config/model.js';
 import { cached } from '../plumbing/memo.js';
 import type { Day } from '../profile/days.js';
+import { spanOfDays } from '../profile/days.js';
 import type { DayProfile } from '../profile/profile.js';
 import type { DaySummary } from '../store/fingerprints.js';
 import { loadProfiles } from '../store/profiles.js';
 import { layoutOf, type Reference } from '../store/references.js';
 import { UNDATED } from './build-reference.js';
+import { liveShelf, referenceFor } from './day-records.js';
 import { frozenDays } from './frozen-days.js';
-import { liveShelf, referenceFor } from './live-days.js';
 import { configuredSpec } from './references.js';
 import type { Sources } from './sources.js';
 
@@ -28,7 +29,7 @@ export async function loadTracks(
   { details, matureThrough, takesFrozen }: TrackOptions,
 ): Promise<Track[]> {
   const { store } = sources;
-  const span = { from: summaries[0]?.[0] as Day, to: summaries.at(-1)?.[0] as Day };
+  const span = spanOfDays(summaries.map(([day]) => day));
   const baselines = new Map<Reference, Promise<Track['baseline']>>();
   const baselineOf = (reference: Reference): Promise<Track['baseline']> =>
     cached(baselines, reference, async () => {

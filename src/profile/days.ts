@@ -44,6 +44,9 @@ export function eachDay(span: Span): Day[] {
   return days;
 }
 
+/** From the first of some ascending days to the last. */
+export const spanOfDays = (days: Day[]): Span => ({ from: days[0] as Day, to: days.at(-1) as Day });
+
 export function contains(span: Span, day: Day): boolean {
   return day >= span.from && day <= span.to;
 }

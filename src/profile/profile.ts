@@ -11,6 +11,8 @@ export interface ColumnProfile {
   constant?: number;
   /** A category outside the reference's levels that enough rows hold for it to be shown. */
   example?: string;
+  /** Adds the counts into `sums`, where that is cheaper than reading them. */
+  addTo?(sums: Vector): void;
 }
 
 /** Counts and sums over the rows that have both a score and a label. */
@@ -61,7 +63,10 @@ export function emptyProfile(layout: Layout): Profile {
 
 function mergeColumn(columns: ColumnProfile[]): ColumnProfile {
   const counts = new Float64Array((columns[0] as ColumnProfile).counts.length);
-  for (const column of columns) addInto(counts, column.counts);
+  for (const column of columns) {
+    if (column.addTo) column.addTo(counts);
+    else addInto(counts, column.counts);
+  }
   const constant = columns.find((column) => column.constant !== undefined)?.constant;
   const staysConstant =
     constant !== undefined && columns.every((c) => c.constant === constant || !c.counts.some(Boolean));

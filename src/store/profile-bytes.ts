@@ -7,9 +7,11 @@ import { joined, type Vector } from '../stats/vectors.js';
 /** Whole numbers in the narrowest array that holds them. */
 type Narrow = Uint8Array | Uint16Array | Uint32Array | Float64Array;
 
+type Described = [bins: number, sum: number, constant?: number, example?: string];
+
 /** Every column's counts lie end to end, since one long array decodes far faster than many short ones. */
 type StoredCounts = Omit<Profile, 'columns' | 'cells'> & {
-  columns: (Omit<ColumnProfile, 'counts'> & { bins: number })[];
+  columns: Described[];
   counts: Narrow;
 };
 
@@ -37,21 +39,49 @@ function narrow(values: Vector): Narrow {
 
 const widen = (values: Narrow): Vector => new Float64Array(values);
 
+/** A year's PSI only adds its days up. Widening each first would leave 25 MB for the collector at every question. */
+class StoredColumn implements ColumnProfile {
+  readonly sum: number;
+  readonly constant?: number;
+  readonly example?: string;
+  readonly #narrow: Narrow;
+  #counts?: Vector;
+
+  constructor([, sum, constant, example]: Described, narrow: Narrow) {
+    this.sum = sum;
+    this.constant = constant;
+    this.example = example;
+    this.#narrow = narrow;
+  }
+
+  get counts(): Vector {
+    this.#counts ??= widen(this.#narrow);
+    return this.#counts;
+  }
+
+  addTo(sums: Vector): void {
+    const narrow = this.#narrow;
+    for (let bin = 0; bin < narrow.length; bin++) sums[bin] = (sums[bin] as number) + (narrow[bin] as number);
+  }
+}
+
 function storedCounts({ rows, offSum, lost, outcomes, columns }: Profile): StoredCounts {
   const all = joined(
     Float64Array,
     columns.map(({ counts }) => counts),
   );
-  const described = columns.map(({ counts, ...rest }) => ({ ...rest, bins: counts.length }));
+  const described = columns.map(
+    ({ counts, sum, constant, example }): Described => [counts.length, sum, constant, example],
+  );
   return { rows, offSum, lost, outcomes, columns: described, counts: narrow(all) };
 }
 
 function profileFrom({ rows, offSum, lost, outcomes, columns, counts }: StoredCounts, cells: Narrow[]): Profile {
-  const all = widen(counts);
   let end = 0;
-  const restored = columns.map(({ bins, sum, constant, example }) => {
-    end += bins;
-    return { counts: all.subarray(end - bins, end), sum, constant, example };
+  const restored = columns.map((described) => {
+    const start = end;
+    end += described[0];
+    return new StoredColumn(described, counts.subarray(start, end));
   });
   return { rows, offSum, lost, outcomes, columns: restored, cells: cells.map(widen) };
 }

@@ -1,10 +1,11 @@
 import { scoreSubject } from '../config/catalog.js';
-import { suggest, UserError } from '../config/errors.js';
+import { UserError } from '../config/errors.js';
 import type { Model, Source } from '../config/model.js';
 import { labelReading, predictionReading, zonesOf } from './column-uses.js';
-import { type Column, type Engine, type Reading, RejectedSql, type Zones } from './engine.js';
+import { Described } from './described.js';
+import { type Engine, RejectedSql, type Zones } from './engine.js';
 import { type Field, nullField } from './fields.js';
-import { enclosed, identifier } from './sql-text.js';
+import { enclosed } from './sql-text.js';
 import { asTime } from './time.js';
 import type { Warehouses } from './warehouses.js';
 
@@ -34,50 +35,6 @@ export interface Inspected {
   labels?: LabelFields;
   /** What the source lacks, by subject, with the explanation. */
   lost: Map<string, string>;
-}
-
-const sourceName = (source: Source): string =>
-  source.kind === 'sql' ? 'the SQL' : source.kind === 'table' ? `table ${source.table}` : source.file;
-
-export class Described {
-  private constructor(
-    readonly name: string,
-    readonly relation: string,
-    private readonly alias: string,
-    readonly columns: Column[],
-  ) {}
-
-  static async of(engine: Engine, source: Source, alias: string, reading: Reading): Promise<Described> {
-    const relation = `${await engine.relation(source, reading)} ${alias}`;
-    const columns = await engine.describe(`select * from ${relation}`).catch((error: unknown) => {
-      throw error instanceof RejectedSql
-        ? new UserError(
-            `Cannot read ${sourceName(source)}: ${error.message}. Check its names, whose letter case counts, and that SELECT is granted.`,
-          )
-        : error;
-    });
-    return new Described(sourceName(source), relation, alias, columns);
-  }
-
-  /** An exact match, or else the only one that differs in letter case or surrounding spaces. */
-  find(name: string): Field | undefined {
-    const alike = this.columns.filter((column) => column.name.trim().toLowerCase() === name.trim().toLowerCase());
-    const column = alike.length === 1 ? alike[0] : alike.find((candidate) => candidate.name === name);
-    return column && { sql: `${this.alias}.${identifier(column.name)}`, kind: column.kind };
-  }
-
-  absence(name: string): string {
-    return `There is no column "${name}" in ${this.name}. ${suggest(
-      name,
-      this.columns.map((column) => column.name),
-    )}`;
-  }
-
-  require(name: string): Field {
-    const field = this.find(name);
-    if (!field) throw new UserError(this.absence(name));
-    return field;
-  }
 }
 
 /** One bad expression would fail the shared scan, so the bad ones are found first. A string says what is wrong. */

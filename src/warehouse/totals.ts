@@ -47,8 +47,7 @@ export class Summing {
 
     // Several sums read each value, and converting it again for each would cost more than handing it on.
     const derived = labels ? task.derived : [];
-    const converts =
-      present.some((index) => needsParsing(source, index)) || (labels && source.labels?.value.kind === 'text');
+    const converts = labels || present.some((index) => needsParsing(source, index));
     const converted = converts ? `(select * from r ${dialect.fence}) r` : 'r';
     this.relation = derived.length > 0 ? `(select *, ${derived} from ${converted} ${dialect.fence}) r` : converted;
   }

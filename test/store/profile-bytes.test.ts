@@ -25,7 +25,7 @@ const day = fc.record({
 
 test('a profile comes back from its bytes unchanged', async () => {
   const property = fc.asyncProperty(day, async (profile) => {
-    expect(decodeProfile(await encodeProfile(profile))).toEqual(profile);
+    expect(decodeProfile(await encodeProfile(profile))).toMatchObject(profile);
   });
   await fc.assert(property, { seed: 3, numRuns: 60 });
 });
