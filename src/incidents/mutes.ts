@@ -1,5 +1,5 @@
 import type { SignalName } from '../checks/result.js';
-import { type Finding, isMuchWorse, severityOf } from './findings.js';
+import { type Finding, isBlocking, isMuchWorse, severityOf } from './findings.js';
 
 /** What a person did, when and why. */
 export interface Act {
@@ -15,6 +15,8 @@ export interface Mute extends Act {
   key: string;
   signal: SignalName;
   severity: number;
+  /** The breach that was muted had blocked its batch. */
+  blocks?: true;
   until?: string;
 }
 
@@ -22,15 +24,19 @@ export interface MuteChanges {
   kept: Mute[];
   /** Still open when their snooze ran out. */
   woken: Finding[];
-  /** Much worse than when they were muted. */
+  /** Much worse than when they were muted, or blocking only since. */
   worsened: Finding[];
 }
 
 export function muteOf({ key, breach }: Finding, act: Act, until: Date | undefined): Mute {
-  const { check, subject, version, segment } = breach;
+  const { check, subject, version, segment, blocks } = breach;
   const kind = until ? 'snooze' : 'expected';
   const signal = { check, subject, version, segment };
-  return { ...act, kind, key, signal, severity: severityOf(breach), until: until?.toISOString() };
+  return { ...act, kind, key, signal, severity: severityOf(breach), blocks, until: until?.toISOString() };
+}
+
+function hasOutgrown(finding: Finding, mute: Mute): boolean {
+  return isMuchWorse(severityOf(finding.breach), mute.severity) || (isBlocking(finding) && !mute.blocks);
 }
 
 export function advanceMutes(mutes: Mute[], findings: Finding[], now: Date): MuteChanges {
@@ -38,7 +44,7 @@ export function advanceMutes(mutes: Mute[], findings: Finding[], now: Date): Mut
   for (const mute of mutes) {
     const finding = findings.find(({ key }) => key === mute.key);
     const expired = mute.until !== undefined && new Date(mute.until) <= now;
-    if (finding && isMuchWorse(severityOf(finding.breach), mute.severity)) changes.worsened.push(finding);
+    if (finding && hasOutgrown(finding, mute)) changes.worsened.push(finding);
     else if (finding && expired) changes.woken.push(finding);
     else if (!expired && (finding || mute.kind === 'snooze')) changes.kept.push(mute);
   }

@@ -1,7 +1,7 @@
 import type { ModalView } from '@slack/types';
 import { UserError } from '../config/errors.js';
 import { type Model, modelNamed } from '../config/model.js';
-import { type Finding, hasKey, isBlocking } from '../incidents/findings.js';
+import { type Finding, hasKey } from '../incidents/findings.js';
 import { hasBrokenData, type Incident } from '../incidents/incident.js';
 import { type Mute, muteOf } from '../incidents/mutes.js';
 import { note } from '../messages/blocks.js';
@@ -109,7 +109,7 @@ export async function mute(
     for (const incident of incidents) {
       const model = modelNamed(config, incident.model);
       const chosen = incident.findings.filter((finding) => covers(finding.key) && canTake(kind, finding));
-      if (kind === 'expected' && (accept || chosen.some(isBlocking)) && !approves.has(model.name)) {
+      if (kind === 'expected' && (accept || chosen.some(({ breach }) => breach.blocks)) && !approves.has(model.name)) {
         throw new Refusal('needs_approver', { model: model.name, approvers: model.review.approvers });
       }
       if (accept && hasBrokenData(incident)) throw new Refusal('broken_reference');

@@ -97,6 +97,26 @@ it('lets only an approver lift a block by marking it as expected', async () => {
   expect(buttons(office.last('review'))).toEqual(['approve', 'reject']);
 });
 
+it('takes an approver to mark broken data as expected while it is easing, since it may come back', async () => {
+  const office = await driftingOffice();
+  await office.alter('charges = case when d = 36 then charges end', 35);
+  await office.liveTo(37);
+  await office.fill(OWNER, office.last('incident'), 'Expected', { reason, signals: ['Missing share of charges'] });
+  await office.liveTo(38);
+  expect(buttons(office.last('review'))).toEqual(['reject']);
+});
+
+it('blocks a missing batch although a short one was marked as expected', async () => {
+  const office = await driftingOffice();
+  await office.warehouse.run('delete from scores where d = 35 and i % 4 > 0 or d = 36');
+  await office.liveTo(36);
+  await office.fill(OWNER, office.last('incident'), 'Expected', { reason, signals: ['Row count'] });
+  expect(await office.audit('signal.expected')).toHaveLength(1);
+  await office.liveTo(37);
+  expect(buttons(office.last('review'))).toEqual(['reject']);
+  expect(office.replies(office.last('incident')).at(-1).text).toContain(`<@${OWNER}>`);
+});
+
 it('retries the pipeline under one key, gives up, and offers Retry', async () => {
   const office = await driftingOffice();
   office.pipeline.statuses.push(503, 429, 500, 502, 503, 503, 409);
