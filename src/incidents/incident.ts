@@ -2,7 +2,7 @@ import type { Diagnosis } from '../checks/findings.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { DAY_MS } from '../profile/days.js';
-import { byImportance, type Finding, hasKey, isBlocking } from './findings.js';
+import { byImportance, type Finding, hasKey, isBlocking, isBreaching } from './findings.js';
 
 /** What is wrong with a model at one moment. */
 export interface Trouble {
@@ -23,6 +23,7 @@ export interface Incident extends Trouble {
   closedAt?: string;
   /** The findings that have ended, as they last breached. */
   past: Finding[];
+  /** What opened it and still holds: see `causesOf`. */
   causes: string[];
   acknowledgedBy?: string;
   reminded?: true;
@@ -39,7 +40,7 @@ export const needsAttention = ({ findings, failure }: Trouble): boolean =>
  * Names that two models share when one fault upstream hits both: the same error, the same feature broken in the same
  * way on the same day, or the same table without its batch.
  */
-export function causesOf(model: Model, { findings, failure }: Trouble): string[] {
+function causesOf(model: Model, { findings, failure }: Trouble): string[] {
   const { source } = model.predictions;
   const table =
     source.kind === 'file' ? source.file : [source.warehouse.name, source.kind === 'sql' ? source.sql : source.table];
@@ -82,6 +83,7 @@ export function advanceIncident(
 ): Incident {
   const ended = [...before.findings, ...passed, ...before.past].filter(({ key }) => !hasKey(trouble.findings, key));
   const over = trouble.findings.length === 0 && trouble.failure === undefined;
+  const causes = causesOf(model, trouble);
   const overdue = now.getTime() - Date.parse(before.openedAt) >= REMIND_AFTER_MS;
   return {
     ...before,
@@ -91,6 +93,7 @@ export function advanceIncident(
     findings: byImportance(trouble.findings),
     diagnosis: trouble.diagnosis ?? before.diagnosis,
     failure: trouble.failure,
+    causes: before.causes.filter((cause) => causes.includes(cause)),
     past: byImportance([
       ...new Map(ended.reverse().map((one) => [one.key, { ...one, latest: one.breach, mute: undefined }])).values(),
     ]),
@@ -100,3 +103,14 @@ export function advanceIncident(
 }
 
 export const hasBrokenData = ({ findings }: Trouble): boolean => findings.some(isBlocking);
+
+/** The incident that speaks for a shared thread: the worst of those that are open. */
+export function leadOf(incidents: Incident[]): Incident | undefined {
+  const open = incidents.filter(({ closedAt }) => !closedAt);
+  return (
+    open.find(hasBrokenData) ??
+    open.find(({ failure }) => failure !== undefined) ??
+    open.find(({ findings }) => findings.some(isBreaching)) ??
+    open[0]
+  );
+}

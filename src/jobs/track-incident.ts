@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
-import { advanceIncident, type Incident, needsAttention, openIncident, type Trouble } from '../incidents/incident.js';
+import {
+  advanceIncident,
+  type Incident,
+  leadOf,
+  needsAttention,
+  openIncident,
+  type Trouble,
+} from '../incidents/incident.js';
 import { isWorthTelling, mergeNews, type News, newsOf, type Seen } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
 import { note } from '../messages/blocks.js';
@@ -98,7 +105,7 @@ export async function trackIncident(
 
   const inThread = await showThread(turn, incident);
   const shared = inThread.length > 1;
-  const leads = (inThread.find(({ closedAt }) => !closedAt) ?? incident).model === model.name;
+  const leads = (leadOf(inThread) ?? incident).model === model.name;
   if (leads && standing && incident.findings.length + incident.past.length > 0) {
     await replyIn(turn, incident, incidentDetail(say, incident, standing), 'detail');
   }

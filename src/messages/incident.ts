@@ -1,6 +1,6 @@
 import { CHECKS } from '../config/catalog.js';
 import { type Finding, isBlocking, isBreaching, isUsersOwn } from '../incidents/findings.js';
-import { hasBrokenData, type Incident, needsAttention } from '../incidents/incident.js';
+import { hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
 import { byAct } from '../incidents/mutes.js';
 import type { News } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
@@ -45,7 +45,7 @@ function findingBlocks(say: Say, incident: Incident): Blocks {
 /** The first message of a thread, which always shows the present state of the incidents in it. */
 export function incidentMessage(say: Say, incidents: Incident[]): Content {
   const open = incidents.filter(({ closedAt }) => !closedAt);
-  const [lead] = open;
+  const lead = leadOf(incidents);
   if (!lead) {
     const data = {
       ...incidents[0],

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { openIncident } from '../../src/incidents/incident.js';
 import { restoreReference, setReference } from '../../src/monitor/references.js';
 import { readVerdicts } from '../../src/store/verdicts.js';
 import {
@@ -98,9 +99,33 @@ it('gives five models on one broken table one thread and one recovery', async ()
   expect(thread.text).toContain('a, b, c, d, e: resolved');
 });
 
+const onTable = (table) => ({ predictions: { ...MODEL.predictions, table } });
+
+it('shows a shared thread as blocked until its last model is sound', async () => {
+  const office = await officeForTest({ models: { a: {}, b: onTable('copy') } });
+  await office.alter('charges = null', 34, 34);
+  await office.warehouse.run('create table copy as select * from scores; update copy set charges = null where d > 34');
+  await office.bot.wake();
+  await office.jumpTo(36);
+  expect(office.posts('incident').map(words)).toEqual([
+    expect.stringMatching(/2 models: broken data, batch blocked.*The figures are for b/),
+  ]);
+});
+
+it('gives failing checks their own thread when the same error is over for the other model', async () => {
+  const office = await officeForTest({ models: { a: onTable('copy') } });
+  for (const minutes of [0, 1, 5]) await office.pass(minutes);
+  await office.alter('tenure = tenure + 15', 32);
+  await office.warehouse.run('create table copy as select * from scores');
+  await office.pass(15);
+  const [{ body: drifting }] = await office.store.query('select body from incidents where open');
+  const [{ reason: failure }] = await office.audit('run.failed');
+  const other = { ...office.bot.config.models[0], name: 'b' };
+  expect(openIncident(other, 1, { findings: [], failure }, [drifting], office.now()).thread).not.toBe(drifting.thread);
+});
+
 it('retries a check that cannot run, then makes it an incident, while other models carry on', async () => {
-  const predictions = { ...MODEL.predictions, table: 'copy' };
-  const office = await officeForTest({ models: { churn: {}, upsell: { predictions } } });
+  const office = await officeForTest({ models: { churn: {}, upsell: onTable('copy') } });
   await office.bot.wake();
   await office.pass(1);
   expect(office.posts()).toEqual([]);
