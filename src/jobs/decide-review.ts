@@ -88,8 +88,9 @@ export async function retryCall(context: Context, person: Person, ref: ReviewRef
   const model = modelNamed(context.config, ref.model);
   if (!(await person.isAmong(model.review.approvers))) throw refusal('not_approver', model);
   await takeTurn(context, async (turn) => {
-    const review = await readReview(turn.sql, model.name, ref.number);
-    if (review?.call?.status !== 'failed') throw refusal('nothing_to_retry', model);
+    const review = await latestReview(turn.sql, model.name);
+    if (review?.number !== ref.number) throw refusal('superseded', model);
+    if (review.call?.status !== 'failed') throw refusal('nothing_to_retry', model);
     const state = await readState(turn.sql, model.name);
     if (state && isBlocked(troubleOf(state).findings)) throw refusal('blocked', model);
     const { key, round } = review.call;

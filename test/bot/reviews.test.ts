@@ -132,6 +132,19 @@ it('retries the pipeline under one key, gives up, and offers Retry', async () =>
   expect(keys(office)).toEqual(Array(7).fill((await office.audit('review.approved'))[0].detail.idempotencyKey));
 });
 
+it('does not retry an old approval over a later rejection', async () => {
+  const office = await driftingOffice();
+  office.pipeline.statuses.push(400);
+  await office.fill(RISK, office.last('review'), 'Approve', { reason });
+  const [failure] = office.replies(office.last('review'));
+  await office.ask('review churn');
+  await office.submit(OWNER, { reason: 'Is it still needed?' });
+  await office.fill(RISK, office.last('review'), 'Reject', { reason: 'It was a campaign.' });
+  await office.click(RISK, failure, 'Retry');
+  expect(office.pipeline.calls).toHaveLength(1);
+  expect(words(office.lastPrivate(RISK))).toContain('has had a later review');
+});
+
 it('signs the call and fills a configured body, with the reason as text', async () => {
   const office = await driftingOffice({ env: { WEBHOOK_SECRET: 'shared-secret' } });
   const body = { dag_run_id: 'driftwatch-{{idempotency_key}}', logical_date: null, conf: { why: '{{reason}}' } };
