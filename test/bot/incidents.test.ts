@@ -172,6 +172,20 @@ it('announces a loosened threshold, and keeps the version that judged the past',
   expect(office.posts('thresholds')).toHaveLength(1);
 });
 
+it.each([
+  ['drift', 'tenure = tenure + 15', { thresholds: [{ ...PSI_LIMIT, why: 'Put better.' }] }, '1 breaching'],
+  ['block', 'charges = null', { reference: { from: day(0), to: day(55) } }, '1 blocked'],
+])('keeps the %s of a monthly batch when the rules change between batches', async (_, fault, change, state) => {
+  const monthly = { cadence: 'monthly', labels: undefined, reference: { from: day(0), to: day(27) } };
+  const office = await officeForTest({ models: { churn: monthly } });
+  await office.warehouse.run('delete from scores where d % 28 > 0');
+  await office.alter(fault, 56);
+  await office.jumpTo(68);
+  await office.restart({ churn: { ...monthly, ...change } });
+  expect(office.posts('incident').map(({ text }) => text)).toEqual([expect.not.stringContaining('resolved')]);
+  expect((await office.ask('digest')).text).toContain(state);
+});
+
 it('announces references that are set, rolled back or changed in the configuration', async () => {
   const office = await driftingOffice();
   await office.jumpTo(60);
