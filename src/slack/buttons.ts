@@ -1,5 +1,6 @@
 import type { App, BlockButtonAction, ViewStateValue } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
+import pTimeout from 'p-timeout';
 import { acknowledge, askToMute, type MuteRequest, mute } from '../jobs/answer-incident.js';
 import type { Person } from '../jobs/context.js';
 import { askForDecision, decideReview, requestReview, retryCall } from '../jobs/decide-review.js';
@@ -18,6 +19,9 @@ interface Submission<Target> {
 }
 
 type MuteSubmission = Submission<{ thread: string; listed: string[] }>;
+
+// Slack allows three seconds, the network included.
+const ACK_WITHIN_MS = 2000;
 
 function muteRequest({ target: { thread, listed }, reason, field }: MuteSubmission): MuteRequest {
   const ticked = field('signals')?.selected_options?.map(({ value }) => value) ?? [];
@@ -46,17 +50,20 @@ export function listenForButtons(app: App, desk: Desk): void {
     });
   }
 
+  /** The acknowledgement closes the form, so it waits for the work to be stored, as long as Slack allows. */
   function onSubmit<Target>(id: FormId, work: (submission: Submission<Target>) => Promise<void>): void {
     app.view(id, async ({ ack, body, view }) => {
+      const keepOpen = (part: string): Promise<void> =>
+        ack({ response_action: 'errors', errors: { reason: unescaped(context.say(part)) } });
       const field = (name: FieldId): ViewStateValue | undefined => view.state.values[name]?.[name];
       const reason = field('reason')?.value?.trim();
-      if (!reason)
-        return ack({ response_action: 'errors', errors: { reason: unescaped(context.say('refusal.noReason')) } });
-      await ack();
+      if (!reason) return keepOpen('refusal.noReason');
       const target = JSON.parse(view.private_metadata);
-      await desk.act(body.user.id, desk.replyIn(target.channel, body.user.id), (person) =>
+      const acted = desk.act(body.user.id, desk.replyIn(target.channel, body.user.id), (person) =>
         work({ person, target, reason, field }),
       );
+      const outcome = await pTimeout(acted, { milliseconds: ACK_WITHIN_MS, message: false });
+      return outcome === 'failed' ? keepOpen('refusal.fault') : ack();
     });
   }
 

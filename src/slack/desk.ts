@@ -7,16 +7,19 @@ import { fallbacksOf } from '../messages/fallbacks.js';
 import type { Content } from '../store/outbox.js';
 import type { Workspace } from './workspace.js';
 
+export type Outcome = 'done' | 'refused' | 'failed';
+
+type Work = (person: Person) => Promise<unknown>;
 type Reply = (content: Content) => Promise<unknown>;
 
-/** What every listener does after its acknowledgement: check who is asking, do the work, and explain a refusal. */
+/** What every listener does: check who is asking, do the work, and explain a refusal. */
 export class Desk {
   readonly #underWay = new Set<Promise<unknown>>();
 
   constructor(
     readonly context: Context,
     readonly workspace: Workspace,
-    /** Does whatever the work has made due. */
+    /** Does whatever the work has made due. It never throws. */
     private readonly followUp: () => Promise<void>,
   ) {}
 
@@ -46,34 +49,46 @@ export class Desk {
     await this.workspace.client.views.open({ trigger_id, view });
   }
 
-  async serve(user: string, reply: Reply, work: (person: Person) => Promise<unknown>): Promise<void> {
-    await this.#track(
-      this.workspace
-        .member(user)
-        .then(work)
-        .catch((error: unknown) => reply(this.#explain(error))),
-    );
+  /** Never throws. */
+  serve(user: string, reply: Reply, work: Work): Promise<Outcome> {
+    return this.#track(this.#attempt(user, reply, work));
   }
 
-  /** For work that changes something. */
-  async act(user: string, reply: Reply, work: (person: Person) => Promise<unknown>): Promise<void> {
-    await this.#track(this.serve(user, reply, work).then(this.followUp));
+  /** For work that changes something. What that makes due follows in the background. */
+  act(user: string, reply: Reply, work: Work): Promise<Outcome> {
+    const served = this.serve(user, reply, work);
+    void this.#track(served.then(this.followUp));
+    return served;
   }
 
   async idle(): Promise<void> {
     await Promise.allSettled(this.#underWay);
   }
 
-  #track(work: Promise<unknown>): Promise<unknown> {
+  #track<T>(work: Promise<T>): Promise<T> {
     this.#underWay.add(work);
     return work.finally(() => this.#underWay.delete(work));
   }
 
-  #explain(error: unknown): Content {
-    const { say, config, log } = this.context;
+  async #attempt(user: string, reply: Reply, work: Work): Promise<Outcome> {
+    const { say, log } = this.context;
+    try {
+      await work(await this.workspace.member(user));
+      return 'done';
+    } catch (error) {
+      const refusal = this.#refusalIn(error);
+      if (!refusal) log.error({ err: error }, 'A request from Slack failed');
+      await reply(refusal ?? note(say, 'refusal.fault')).catch((err: unknown) =>
+        log.error({ err }, 'A request from Slack could not be answered'),
+      );
+      return refusal ? 'refused' : 'failed';
+    }
+  }
+
+  #refusalIn(error: unknown): Content | undefined {
+    const { say, config } = this.context;
     if (error instanceof Refusal) return note(say, `refusal.${error.part}`, error.data);
     if (error instanceof UserError) return note(say, 'refusal.problem', { problem: safeMessage(config, error) });
-    log.error({ err: error }, 'A request from Slack failed');
-    return note(say, 'refusal.fault');
+    return undefined;
   }
 }

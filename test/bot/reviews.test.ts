@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { expect, it } from 'vitest';
+import { inTurn } from '../../src/store/in-turn.js';
 import {
   ANALYST,
   buttons,
@@ -40,6 +41,24 @@ it('checks the approver again at the submission', async () => {
   await office.submit(RISK2, { reason });
   expect(office.pipeline.calls).toHaveLength(0);
   expect(buttons(office.last('review'))).toEqual(['approve', 'reject']);
+});
+
+it('closes a form only once its decision is stored, and keeps it open if that fails', async () => {
+  const office = await driftingOffice();
+  await office.click(RISK, office.last('review'), 'Approve');
+  office.slack.faults.queue('users.info', { kind: 'http', status: 503 });
+  expect((await office.submit(RISK, { reason })).errors?.reason).toContain('Try again');
+  await office.slack.submit(RISK, { reason });
+  expect([office.form(RISK), await office.audit('review.approved')]).toMatchObject([undefined, [{ reason }]]);
+});
+
+it('closes a form in time for Slack while the store is busy, and still stores it', async () => {
+  const office = await driftingOffice();
+  await office.click(RISK, office.last('review'), 'Approve');
+  await inTurn(office.store, () => office.slack.submit(RISK, { reason }));
+  expect(office.form(RISK)).toBeUndefined();
+  await office.bot.idle();
+  expect(office.pipeline.calls).toHaveLength(1);
 });
 
 it('does not let whoever asked for a review approve it', async () => {
