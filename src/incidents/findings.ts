@@ -32,6 +32,10 @@ export const isUsersOwn = ({ threshold }: Finding): boolean => threshold !== und
 
 export const hasKey = (findings: Signal[], key: string): boolean => findings.some((finding) => finding.key === key);
 
+/** The first finding of each signal. */
+export const distinct = (findings: Finding[]): Finding[] =>
+  findings.filter((finding, index) => findings.findIndex(({ key }) => key === finding.key) === index);
+
 /** The order of reading: not muted, broken data, breaching, the user's own thresholds, the deepest layer, the worst. */
 export function byImportance(findings: Finding[]): Finding[] {
   const rank = (finding: Finding): number[] => [

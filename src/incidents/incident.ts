@@ -2,7 +2,7 @@ import type { Diagnosis } from '../checks/findings.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { DAY_MS } from '../profile/days.js';
-import { byImportance, type Finding, hasKey, isBlocking, isBreaching } from './findings.js';
+import { byImportance, distinct, type Finding, hasKey, isBlocking, isBreaching } from './findings.js';
 
 /** What is wrong with a model at one moment. */
 export interface Trouble {
@@ -94,9 +94,7 @@ export function advanceIncident(
     diagnosis: trouble.diagnosis ?? before.diagnosis,
     failure: trouble.failure,
     causes: before.causes.filter((cause) => causes.includes(cause)),
-    past: byImportance([
-      ...new Map(ended.reverse().map((one) => [one.key, { ...one, latest: one.breach, mute: undefined }])).values(),
-    ]),
+    past: byImportance(distinct(ended).map((finding) => ({ ...finding, latest: finding.breach, mute: undefined }))),
     closedAt: over ? now.toISOString() : undefined,
     reminded: before.reminded ?? ((overdue && !before.acknowledgedBy && needsAttention(trouble)) || undefined),
   };

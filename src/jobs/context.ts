@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { messageOf } from '../config/errors.js';
-import type { Config } from '../config/model.js';
+import type { Config, Model } from '../config/model.js';
 import { redact } from '../config/secrets.js';
 import type { Say } from '../messages/wording.js';
 import type { Sources } from '../monitor/sources.js';
@@ -47,6 +47,9 @@ export class Refusal extends Error {
     super(part);
   }
 }
+
+export const refusalAbout = ({ name, review }: Model, part: string): Refusal =>
+  new Refusal(part, { model: name, approvers: review.approvers });
 
 export function takeTurn<T>({ sources, clock, say, config }: Context, work: (turn: Turn) => Promise<T>): Promise<T> {
   return inTurn(sources.store, (sql) => work({ sql, now: clock(), say, config }));

@@ -14,7 +14,7 @@ import { openIncidents } from '../store/incidents.js';
 import { show } from '../store/outbox.js';
 import { readVerdicts } from '../store/verdicts.js';
 import type { Turn } from './context.js';
-import { replyIn } from './track-incident.js';
+import { replyIn } from './incident-thread.js';
 
 /** A batch that the gate blocked, as it stands now. */
 export interface GatedBatch extends BlockedBatch {

@@ -5,7 +5,7 @@ import { saveIncident, strayIncidents } from '../store/incidents.js';
 import { show } from '../store/outbox.js';
 import { saveReview, strayReviews } from '../store/reviews.js';
 import { modelNames, type Turn } from './context.js';
-import { showThread } from './track-incident.js';
+import { showThread } from './incident-thread.js';
 
 const RETIRED = { actor: 'configuration', reason: 'The model was removed from the configuration.' };
 

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
 import {
@@ -9,56 +8,15 @@ import {
   openIncident,
   type Trouble,
 } from '../incidents/incident.js';
-import { isWorthTelling, mergeNews, type News, newsOf, type Seen } from '../incidents/news.js';
+import { type News, newsOf, type Seen } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
 import { note } from '../messages/blocks.js';
-import { incidentDetail, incidentMessage, newsMessage } from '../messages/incident.js';
+import { incidentDetail } from '../messages/incident.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
-import { incidentsInThread, latestIncident, openIncidents, saveIncident } from '../store/incidents.js';
-import { type Content, isUnsent, show, takeUnsent } from '../store/outbox.js';
-import { actOf, signed } from './acts.js';
-import { modelNames, type Person, type Turn } from './context.js';
-
-type Thread = Pick<Incident, 'thread' | 'channel'>;
-
-/** Redraws a thread's first message, and returns the incidents in it. */
-export async function showThread({ sql, now, say }: Turn, { thread, channel }: Thread): Promise<Incident[]> {
-  const incidents = await incidentsInThread(sql, thread);
-  await show(sql, now, { key: thread, channel, content: incidentMessage(say, incidents) });
-  return incidents;
-}
-
-export function replyIn(
-  { sql, now }: Turn,
-  { thread, channel }: Thread,
-  content: Content,
-  name: string = randomUUID(),
-): Promise<void> {
-  return show(sql, now, { key: `${thread}/${name}`, channel, parent: thread, content });
-}
-
-export async function markAcknowledged(turn: Turn, incident: Incident, person: Person): Promise<void> {
-  if (incident.acknowledgedBy) return;
-  const { model, number } = incident;
-  await saveIncident(turn.sql, { ...incident, acknowledgedBy: person.id });
-  await appendAudit(turn.sql, turn.now, [
-    { kind: 'incident.acknowledged', model, ...signed(actOf(turn, person, '')), detail: { incident: number } },
-  ]);
-  await showThread(turn, incident);
-}
-
-/** News that Slack has not had yet is folded into the new, so an outage ends in one reply and not a flood. */
-async function tell({ sql, now, say }: Turn, { thread, channel }: Thread, news: News, shared: boolean): Promise<void> {
-  const series = `${thread}/news`;
-  const untold = (await takeUnsent<News[]>(sql, series)).flat();
-  const older = untold.find(({ model }) => model === news.model);
-  const facts = [...untold.filter((other) => other !== older), older ? mergeNews(older, news) : news].filter(
-    isWorthTelling,
-  );
-  if (facts.length === 0) return;
-  const content = newsMessage(say, facts, shared);
-  await show(sql, now, { key: `${series}/${randomUUID()}`, channel, parent: thread, series, facts, content });
-}
+import { latestIncident, openIncidents, saveIncident } from '../store/incidents.js';
+import { isUnsent } from '../store/outbox.js';
+import { modelNames, type Turn } from './context.js';
+import { replyIn, showThread, tellNews } from './incident-thread.js';
 
 function eventsOf(before: Incident, after: Incident, news: News, opened: boolean): AuditEvent[] {
   const event = (kind: AuditEvent['kind'], detail: object = {}, reason?: string): AuditEvent => ({
@@ -111,7 +69,7 @@ export async function trackIncident(
   }
   // Until the first message is out, it says all there is to say.
   if (await isUnsent(sql, incident.thread)) return;
-  await tell(turn, incident, news, shared);
+  await tellNews(turn, incident, news, shared);
   if (incident.reminded && !before.reminded) {
     await replyIn(turn, incident, note(say, 'incident.reminder', incident), `reminder/${incident.owner}`);
   }

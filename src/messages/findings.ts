@@ -39,3 +39,5 @@ export function measuresBehind(findings: Finding[]): Measure[] {
     ...(ofLayer[CHECKS[check].layer] ?? []),
   ]);
 }
+
+export const ownersOf = (items: { owner: string }[]): string[] => [...new Set(items.map(({ owner }) => owner))];

@@ -2,18 +2,15 @@ import { CHECKS } from '../config/catalog.js';
 import { type Finding, isBlocking, isBreaching, isUsersOwn } from '../incidents/findings.js';
 import { hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
 import { byAct } from '../incidents/mutes.js';
-import type { News } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
 import type { Content } from '../store/outbox.js';
 import { actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
 import { breachCharts } from './charts.js';
-import { byThreshold, explained } from './findings.js';
+import { byThreshold, explained, ownersOf } from './findings.js';
 import type { Say } from './wording.js';
 
 const EXPLAINED = 2;
 const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift', 4: 'performance', 5: 'performance' };
-
-const ownersOf = (items: { owner: string }[]): string[] => [...new Set(items.map(({ owner }) => owner))];
 
 function kindOf(incident: Incident): string {
   const [first] = incident.findings;
@@ -115,38 +112,4 @@ export function oldBatchMessage(say: Say, model: string, owner: string, findings
     [...section(say('incident.oldBatch', data)), ...section(threshold ? say('threshold.reasons', threshold) : '')],
     context(say('incident.oldBatchFoot', data)),
   );
-}
-
-function newsBlocks(say: Say, news: News): Blocks {
-  const [first] = byThreshold(news.started);
-  const threshold = first?.some((finding) => isUsersOwn(finding) || isBlocking(finding))
-    ? first[0]?.threshold
-    : undefined;
-  return [
-    ...section(say('news.trouble', { ...news, blocked: news.started.some(isBlocking) })),
-    ...section(threshold ? say('threshold.reasons', threshold) : ''),
-    ...section(say('news.relief', news)),
-  ];
-}
-
-/** Only what calls for action mentions the owner. */
-function isUrgent({ started, worsened, woken, failure }: News): boolean {
-  const matters = (finding: Finding): boolean => isUsersOwn(finding) || isBlocking(finding);
-  return started.some(matters) || worsened.length + woken.length > 0 || failure !== undefined;
-}
-
-/** One reply for all that happened. Models of a shared thread that have the same news are named together. */
-export function newsMessage(say: Say, all: News[], shared: boolean): Content {
-  const alike = new Map<string, { models: string[]; blocks: Blocks }>();
-  for (const news of all) {
-    const blocks = newsBlocks(say, news);
-    const likeness = JSON.stringify(blocks);
-    alike.set(likeness, { models: [...(alike.get(likeness)?.models ?? []), news.model], blocks });
-  }
-  const body = [...alike.values()].flatMap(({ models, blocks }) => [
-    ...section(shared ? say('news.models', { models }) : ''),
-    ...blocks,
-  ]);
-  const data = { ...all[0], blocked: all[0]?.started.some(isBlocking), owners: ownersOf(all.filter(isUrgent)) };
-  return message(say, say('news.text', data), body, context(say('news.owners', data)));
 }

@@ -1,9 +1,11 @@
 import type { App, BlockButtonAction, ViewStateValue } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
 import pTimeout from 'p-timeout';
-import { acknowledge, askToMute, type MuteRequest, mute } from '../jobs/answer-incident.js';
+import { acknowledge } from '../jobs/acknowledge.js';
 import type { Person } from '../jobs/context.js';
-import { askForDecision, decideReview, requestReview, retryCall } from '../jobs/decide-review.js';
+import { askForDecision, decideReview, retryCall } from '../jobs/decide-review.js';
+import { askIfExpected, askToSnooze, type MuteRequest, markExpected, snooze } from '../jobs/mute-signals.js';
+import { requestReview } from '../jobs/request-review.js';
 import type { ActionId } from '../messages/blocks.js';
 import { type FieldId, type FormId, signalHandle, UNLISTED } from '../messages/forms.js';
 import type { ReviewRef } from '../messages/review.js';
@@ -80,14 +82,15 @@ export function listenForButtons(app: App, desk: Desk): void {
     requestReview(context, person, target.model, reason),
   );
 
-  for (const kind of ['snooze', 'expected'] as const)
-    onClickAsk(kind, (person, thread) => askToMute(context, person, kind, thread));
+  onClickAsk('snooze', (_, thread) => askToSnooze(context, thread));
   onSubmit('snooze', (form: MuteSubmission) =>
-    mute(context, form.person, { ...muteRequest(form), days: Number(form.field('days')?.selected_option?.value) }),
+    snooze(context, form.person, muteRequest(form), Number(form.field('days')?.selected_option?.value)),
   );
+
+  onClickAsk('expected', (person, thread) => askIfExpected(context, person, thread));
   onSubmit('expected', (form: MuteSubmission) => {
     const [from, to] = [form.field('from')?.selected_date, form.field('to')?.selected_date];
     const accept = form.field('accept')?.selected_options?.length && from && to ? { from, to } : undefined;
-    return mute(context, form.person, { ...muteRequest(form), accept });
+    return markExpected(context, form.person, muteRequest(form), accept);
   });
 }

@@ -3,16 +3,14 @@ import type { HomeView } from '@slack/types';
 import pLimit from 'p-limit';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { LIMITS } from '../config/limits.js';
-import { askToMute } from '../jobs/answer-incident.js';
 import { Refusal } from '../jobs/context.js';
-import { checkRequest } from '../jobs/decide-review.js';
+import { askToSnoozeModel } from '../jobs/mute-signals.js';
 import { answer, homeFor } from '../jobs/questions.js';
+import { askForReview } from '../jobs/request-review.js';
 import { sharedBy, withShareButton } from '../messages/answers.js';
 import { note } from '../messages/blocks.js';
-import { requestForm } from '../messages/forms.js';
 import { homeOf } from '../messages/home.js';
 import { keepAnswer, takeAnswer } from '../store/answers.js';
-import { latestIncident } from '../store/incidents.js';
 import type { Desk } from './desk.js';
 import { parseCommand } from './parse-command.js';
 
@@ -32,17 +30,9 @@ export function listenForCommands(app: App, desk: Desk): void {
     const reply = desk.replyBy(respond);
     await desk.serve(command.user_id, reply, async (person) => {
       const parsed = parseCommand(command.text, config, clock());
-      if (parsed.name === 'snooze') {
-        const incident = await latestIncident(sources.store, parsed.model.name);
-        return desk.open(
-          command.trigger_id,
-          await askToMute(context, person, 'snooze', incident?.closedAt ? '' : (incident?.thread ?? '')),
-        );
-      }
-      if (parsed.name === 'review') {
-        await checkRequest(sources.store, person, parsed.model);
-        return desk.open(command.trigger_id, requestForm(say, parsed.model.name, parsed.model.channel));
-      }
+      if (parsed.name === 'snooze') return desk.open(command.trigger_id, await askToSnoozeModel(context, parsed.model));
+      if (parsed.name === 'review')
+        return desk.open(command.trigger_id, await askForReview(context, person, parsed.model));
       const ask = (): ReturnType<typeof answer> => answer(context, parsed, command.channel_id);
       if (parsed.name === 'backtest') await reply(note(say, 'answers.working'));
       const content = await (parsed.name === 'backtest' ? oneBacktest(ask) : ask());

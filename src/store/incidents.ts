@@ -1,8 +1,8 @@
 import type { Incident } from '../incidents/incident.js';
 import type { Sql } from './store.js';
 
-async function incidentsWhere(sql: Sql, condition: string, value: unknown): Promise<Incident[]> {
-  const rows = await sql.query<{ body: Incident }>(`select body from incidents where ${condition}`, [value]);
+async function incidentsWhere(sql: Sql, condition: string, ...params: unknown[]): Promise<Incident[]> {
+  const rows = await sql.query<{ body: Incident }>(`select body from incidents where ${condition}`, params);
   return rows.map(({ body }) => body);
 }
 
@@ -19,6 +19,9 @@ export const strayIncidents = (sql: Sql, models: string[]): Promise<Incident[]> 
 
 export const incidentsInThread = (sql: Sql, thread: string): Promise<Incident[]> =>
   incidentsWhere(sql, 'thread = $1 order by model, number', thread);
+
+export const openInThread = (sql: Sql, thread: string, models: string[]): Promise<Incident[]> =>
+  incidentsWhere(sql, 'open and thread = $1 and model = any($2) order by model', thread, models);
 
 export async function saveIncident(sql: Sql, incident: Incident): Promise<void> {
   const { model, number, channel, thread, closedAt } = incident;

@@ -1,0 +1,158 @@
+import type { ModalView } from '@slack/types';
+import { UserError } from '../config/errors.js';
+import { type Model, modelNamed } from '../config/model.js';
+import { distinct, type Finding, hasKey } from '../incidents/findings.js';
+import { hasBrokenData, type Incident } from '../incidents/incident.js';
+import { type Act, type Mute, muteOf } from '../incidents/mutes.js';
+import { note } from '../messages/blocks.js';
+import { expectedForm, type MuteChoices, snoozeForm } from '../messages/forms.js';
+import { setReference } from '../monitor/references.js';
+import { addDays, DAY_MS, lastCompleteDay, later, type Span } from '../profile/days.js';
+import { type AuditEvent, appendAudit } from '../store/audit-log.js';
+import { openIncidents, openInThread, saveIncident } from '../store/incidents.js';
+import { type ModelState, readState } from '../store/model-states.js';
+import { actOf, signed } from './acts.js';
+import {
+  type Context,
+  modelNames,
+  type Person,
+  Refusal,
+  refusalAbout,
+  safeMessage,
+  type Turn,
+  takeTurn,
+} from './context.js';
+import { replyIn } from './incident-thread.js';
+import { respond } from './respond.js';
+
+export interface MuteRequest {
+  thread: string;
+  /** Which signals were ticked. */
+  covers(key: string): boolean;
+  reason: string;
+}
+
+const LONGEST_SUGGESTED_DAYS = 90;
+
+/** A snoozed signal can still be marked as expected. Nothing else is muted twice. */
+const canTake = (kind: Mute['kind'], { mute }: Finding): boolean =>
+  !mute || (mute.kind === 'snooze' && kind === 'expected');
+
+const ticked = ({ findings }: Incident, { covers }: MuteRequest, kind: Mute['kind']): Finding[] =>
+  findings.filter((finding) => covers(finding.key) && canTake(kind, finding));
+
+async function openIn(
+  { sql, config }: Pick<Turn, 'sql' | 'config'>,
+  thread: string,
+): Promise<[Incident, ...Incident[]]> {
+  const [first, ...rest] = await openInThread(sql, thread, modelNames(config));
+  if (!first) throw new Refusal('nothing_open');
+  return [first, ...rest];
+}
+
+function choicesIn(incidents: [Incident, ...Incident[]], kind: Mute['kind']): MuteChoices {
+  const findings = distinct(incidents.flatMap(({ findings }) => findings.filter((one) => canTake(kind, one))));
+  if (findings.length === 0) throw new Refusal('nothing_open');
+  const [{ thread, channel }] = incidents;
+  return { thread, channel, models: incidents.map(({ model }) => model), findings };
+}
+
+export async function askToSnooze({ config, sources, say }: Context, thread: string): Promise<ModalView> {
+  return snoozeForm(say, choicesIn(await openIn({ sql: sources.store, config }, thread), 'snooze'));
+}
+
+export async function askToSnoozeModel(context: Context, model: Model): Promise<ModalView> {
+  const [incident] = await openIncidents(context.sources.store, [model.name]);
+  if (!incident) throw new Refusal('nothing_open');
+  return askToSnooze(context, incident.thread);
+}
+
+export async function askIfExpected(
+  { config, sources, say, clock }: Context,
+  person: Person,
+  thread: string,
+): Promise<ModalView> {
+  const incidents = await openIn({ sql: sources.store, config }, thread);
+  const choices = choicesIn(incidents, 'expected');
+  const [incident] = incidents;
+  const model = modelNamed(config, incident.model);
+  const mayAccept =
+    incidents.length === 1 && !hasBrokenData(incident) && (await person.isAmong(model.review.approvers));
+  const to = lastCompleteDay(clock(), model);
+  const began = incident.diagnosis?.began ?? (choices.findings[0] as Finding).breach.from;
+  const from = later(began, addDays(to, 1 - LONGEST_SUGGESTED_DAYS));
+  return expectedForm(say, choices, mayAccept ? { from, to } : undefined);
+}
+
+async function muteIn(turn: Turn, incident: Incident, chosen: Finding[], act: Act, until?: Date): Promise<void> {
+  const { sql, now, config } = turn;
+  const event = ({ latest }: Finding): AuditEvent => ({
+    kind: until ? 'signal.snoozed' : 'signal.expected',
+    model: incident.model,
+    ...signed(act),
+    detail: { incident: incident.number, result: latest, until },
+  });
+  await appendAudit(sql, now, chosen.map(event));
+  await saveIncident(sql, { ...incident, acknowledgedBy: incident.acknowledgedBy ?? act.by });
+  const state = (await readState(sql, incident.model)) as ModelState;
+  const mutes = [
+    ...state.mutes.filter(({ key }) => !hasKey(chosen, key)),
+    ...chosen.map((finding) => muteOf(finding, act, until)),
+  ];
+  await respond(turn, modelNamed(config, incident.model), { ...state, mutes });
+}
+
+/** Snoozes the ticked signals of every model in a thread or, without `until`, marks them as expected. */
+async function muteThread(turn: Turn, person: Person, request: MuteRequest, until?: Date): Promise<void> {
+  const incidents = await openIn(turn, request.thread);
+  const chosenIn = (incident: Incident): Finding[] => ticked(incident, request, until ? 'snooze' : 'expected');
+  const findings = distinct(incidents.flatMap(chosenIn));
+  if (findings.length === 0) throw new Refusal('nothing_open');
+  const act = actOf(turn, person, request.reason);
+  for (const incident of incidents) await muteIn(turn, incident, chosenIn(incident), act, until);
+  await replyIn(turn, incidents[0], note(turn.say, 'incident.muted', { ...act, until, findings }));
+}
+
+export function snooze(context: Context, person: Person, request: MuteRequest, days: number): Promise<void> {
+  return takeTurn(context, (turn) => muteThread(turn, person, request, new Date(turn.now.getTime() + days * DAY_MS)));
+}
+
+async function acceptShift(context: Context, { by, reason }: Act, incident: Incident, span: Span): Promise<void> {
+  const { config, sources, clock, log } = context;
+  const model = modelNamed(config, incident.model);
+  const version = incident.findings[0]?.breach.version;
+  try {
+    await setReference(sources, model, { span, version, actor: by, reason, now: clock() });
+  } catch (err) {
+    if (!(err instanceof UserError)) log.error({ err, model: model.name }, 'The reference could not be set');
+    const data = { by, model: model.name, problem: safeMessage(config, err) };
+    await takeTurn(context, (turn) => replyIn(turn, incident, note(turn.say, 'reference.refused', data)));
+  }
+}
+
+/** Lifting a block, or making the period `accept` the reference, takes an approver. */
+export async function markExpected(
+  context: Context,
+  person: Person,
+  request: MuteRequest,
+  accept?: Span,
+): Promise<void> {
+  const { config, sources } = context;
+  // Asked beforehand, because a turn must not wait for Slack.
+  const approves = new Set<string>();
+  for (const { model } of await openIn({ sql: sources.store, config }, request.thread)) {
+    if (await person.isAmong(modelNamed(config, model).review.approvers)) approves.add(model);
+  }
+  const marked = await takeTurn(context, async (turn) => {
+    const incidents = await openIn(turn, request.thread);
+    for (const incident of incidents) {
+      const liftsBlock = ticked(incident, request, 'expected').some(({ breach }) => breach.blocks);
+      if ((accept || liftsBlock) && !approves.has(incident.model))
+        throw refusalAbout(modelNamed(config, incident.model), 'needs_approver');
+      if (accept && hasBrokenData(incident)) throw new Refusal('broken_reference');
+    }
+    await muteThread(turn, person, request);
+    return { incident: incidents[0], act: actOf(turn, person, request.reason) };
+  });
+  if (accept) await acceptShift(context, marked.act, marked.incident, accept);
+}

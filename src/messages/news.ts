@@ -1,0 +1,39 @@
+import { type Finding, isBlocking, isUsersOwn } from '../incidents/findings.js';
+import type { News } from '../incidents/news.js';
+import type { Content } from '../store/outbox.js';
+import { type Blocks, context, message, section } from './blocks.js';
+import { byThreshold, ownersOf } from './findings.js';
+import type { Say } from './wording.js';
+
+const matters = (finding: Finding): boolean => isUsersOwn(finding) || isBlocking(finding);
+
+function newsBlocks(say: Say, news: News): Blocks {
+  const [first] = byThreshold(news.started);
+  const threshold = first?.some(matters) ? first[0]?.threshold : undefined;
+  return [
+    ...section(say('news.trouble', { ...news, blocked: news.started.some(isBlocking) })),
+    ...section(threshold ? say('threshold.reasons', threshold) : ''),
+    ...section(say('news.relief', news)),
+  ];
+}
+
+/** Only what calls for action mentions the owner. */
+function isUrgent({ started, worsened, woken, failure }: News): boolean {
+  return started.some(matters) || worsened.length + woken.length > 0 || failure !== undefined;
+}
+
+/** One reply for all that happened. Models of a shared thread that have the same news are named together. */
+export function newsMessage(say: Say, all: News[], shared: boolean): Content {
+  const alike = new Map<string, { models: string[]; blocks: Blocks }>();
+  for (const news of all) {
+    const blocks = newsBlocks(say, news);
+    const likeness = JSON.stringify(blocks);
+    alike.set(likeness, { models: [...(alike.get(likeness)?.models ?? []), news.model], blocks });
+  }
+  const body = [...alike.values()].flatMap(({ models, blocks }) => [
+    ...section(shared ? say('news.models', { models }) : ''),
+    ...blocks,
+  ]);
+  const data = { ...all[0], blocked: all[0]?.started.some(isBlocking), owners: ownersOf(all.filter(isUrgent)) };
+  return message(say, say('news.text', data), body, context(say('news.owners', data)));
+}
