@@ -1,4 +1,4 @@
-import type { HomeView } from '@slack/types';
+// What `/drift` can be asked. Asking changes no alert state.
 import { thresholdsOf } from '../checks/thresholds.js';
 import type { CheckId } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
@@ -13,16 +13,13 @@ import {
   whyAnswer,
 } from '../messages/answers.js';
 import { note } from '../messages/blocks.js';
-import { homeView } from '../messages/home.js';
 import { runBacktest, tryThreshold } from '../monitor/backtest.js';
 import { driftReport } from '../monitor/drift-report.js';
 import type { Span } from '../profile/days.js';
-import { refusalOf } from '../reviews/review.js';
 import { readState } from '../store/model-states.js';
 import { backlogs, type Content } from '../store/outbox.js';
-import { openReviews } from '../store/reviews.js';
 import { thresholdHistory } from '../store/threshold-versions.js';
-import { type Context, modelNames, type Person } from './context.js';
+import { type Context, modelNames } from './context.js';
 import { draftDigest } from './send-digests.js';
 import { summarise } from './summaries.js';
 
@@ -34,17 +31,39 @@ export interface Proposal {
   drop?: number;
 }
 
-/** Asking changes no alert state. */
-export type Question =
-  | { name: 'help' }
-  | { name: 'digest' }
-  | { name: 'status'; model?: Model }
-  | { name: 'perf'; model: Model }
-  | { name: 'why'; model: Model; check?: string }
-  | { name: 'psi'; model: Model; span: Span; feature?: string; by?: string }
-  | { name: 'backtest'; model: Model; span: Span; proposal?: Proposal };
+export interface PsiQuestion {
+  model: Model;
+  span: Span;
+  feature?: string;
+  by?: string;
+}
 
-async function why({ sources, say }: Context, model: Model, check: string | undefined): Promise<Content> {
+export interface BacktestQuestion {
+  model: Model;
+  span: Span;
+  proposal?: Proposal;
+}
+
+export const help = ({ say, config }: Context): Content => note(say, 'answers.help', { models: modelNames(config) });
+
+/** In a channel that has no models, it covers them all. */
+export async function digest({ config, sources, say, clock }: Context, channel: string): Promise<Content> {
+  const here = config.models.filter((model) => model.channel === channel);
+  const models = here.length > 0 ? here : config.models;
+  return (await draftDigest({ sql: sources.store, now: clock(), say, config }, channel, models)).content;
+}
+
+export async function status({ sources, say, clock }: Context, models: Model[]): Promise<Content> {
+  const refused = (await backlogs(sources.store)).filter(({ refusal }) => refusal);
+  return statusAnswer(say, await summarise(sources.store, models, clock()), refused);
+}
+
+export async function performance({ sources, say }: Context, model: Model): Promise<Content> {
+  const standing = (await readState(sources.store, model.name))?.progress?.standing ?? NO_STANDING;
+  return performanceAnswer(say, model.name, model.labels !== undefined, standing);
+}
+
+export async function why({ sources, say }: Context, model: Model, check: string | undefined): Promise<Content> {
   const all = thresholdsOf(model);
   const thresholds = all.filter(({ id, check: its }) => check === undefined || check === its || check === id);
   if (check !== undefined && thresholds.length === 0) {
@@ -55,69 +74,18 @@ async function why({ sources, say }: Context, model: Model, check: string | unde
   return whyAnswer(say, model.name, thresholds, await thresholdHistory(sources.store, model.name), check !== undefined);
 }
 
-export async function answer(context: Context, question: Question, channel: string): Promise<Content> {
-  const { config, sources, say } = context;
-  const { store } = sources;
-  const now = context.clock();
-  switch (question.name) {
-    case 'help':
-      return note(say, 'answers.help', { models: modelNames(config) });
-    case 'digest': {
-      const here = config.models.filter((model) => model.channel === channel);
-      return (await draftDigest({ sql: store, now, say, config }, channel, here.length > 0 ? here : config.models))
-        .content;
-    }
-    case 'status': {
-      const refused = (await backlogs(store)).filter(({ refusal }) => refusal);
-      return statusAnswer(say, await summarise(store, question.model ? [question.model] : config.models, now), refused);
-    }
-    case 'perf': {
-      const { name, labels } = question.model;
-      return performanceAnswer(
-        say,
-        name,
-        labels !== undefined,
-        (await readState(store, name))?.progress?.standing ?? NO_STANDING,
-      );
-    }
-    case 'why':
-      return why(context, question.model, question.check);
-    case 'psi': {
-      const { model, span, feature, by } = question;
-      return psiAnswer(say, model.name, span, await driftReport(sources, model, span, { now, feature, by }));
-    }
-    case 'backtest': {
-      const { model, span, proposal } = question;
-      if (!proposal) return backtestAnswer(say, model.name, await runBacktest(sources, model, span, { now }, []));
-      return proposalAnswer(
-        say,
-        model.name,
-        span,
-        proposal,
-        await tryThreshold(sources, model, span, proposal, { now }),
-      );
-    }
-  }
+export async function psi(
+  { sources, say, clock }: Context,
+  { model, span, feature, by }: PsiQuestion,
+): Promise<Content> {
+  return psiAnswer(say, model.name, span, await driftReport(sources, model, span, { now: clock(), feature, by }));
 }
 
-export async function homeFor({ config, sources, say, clock }: Context, person: Person): Promise<HomeView> {
-  const now = clock();
-  const mine = new Set<string>();
-  for (const review of await openReviews(sources.store, modelNames(config))) {
-    const isApprover = await person.isAmong(
-      config.models.find(({ name }) => name === review.model)?.review.approvers ?? [],
-    );
-    const refusal = refusalOf(
-      review,
-      { decision: 'approve', edition: review.edition, user: person.id, isApprover },
-      now,
-    );
-    if (refusal === undefined || refusal === 'blocked') mine.add(review.model);
-  }
-  const summaries = await summarise(sources.store, config.models, now);
-  return homeView(
-    say,
-    summaries,
-    summaries.filter(({ model }) => mine.has(model)),
-  );
+export async function backtest(
+  { sources, say, clock }: Context,
+  { model, span, proposal }: BacktestQuestion,
+): Promise<Content> {
+  const options = { now: clock() };
+  if (!proposal) return backtestAnswer(say, model.name, await runBacktest(sources, model, span, options, []));
+  return proposalAnswer(say, model.name, span, proposal, await tryThreshold(sources, model, span, proposal, options));
 }

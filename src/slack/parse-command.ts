@@ -2,13 +2,17 @@ import { CHECK_IDS } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import { type Config, type Model, modelNamed } from '../config/model.js';
-import type { Proposal, Question } from '../jobs/questions.js';
+import type { BacktestQuestion, Proposal, PsiQuestion } from '../jobs/questions.js';
 import { earlier, isDay, lastCompleteDay, type Span, spanLength, trailing } from '../profile/days.js';
 
-export type Command = Question | { name: 'snooze'; model: Model } | { name: 'review'; model: Model };
+/** What follows `/drift`. Each function here that cannot read it throws a UserError that says what to type instead. */
+export interface Typed<Name = string> {
+  name: Name;
+  words: string[];
+  config: Config;
+  now: Date;
+}
 
-const NAMES = ['status', 'psi', 'perf', 'why', 'backtest', 'snooze', 'review', 'digest', 'help'] as const;
-const USUAL_DAYS = { psi: 7, backtest: 90 };
 const LENGTH = /^(\d+)([dw])$/i;
 const SIDES = ['above', 'below', 'drop'];
 
@@ -45,33 +49,37 @@ function proposalOf([check = '', ...rest]: string[]): Proposal {
   return { check: known, subject: rest.slice(0, -2).join(' ') || undefined, [side]: Number(limit) };
 }
 
-/** With a single model, a command that needs nothing more may leave out its name. */
-function takeModel(config: Config, command: string, [first, ...rest]: string[]): [Model, string[]] {
-  if (first !== undefined) return [modelNamed(config, first), rest];
-  const [one, another] = config.models as [Model, ...Model[]];
-  if (another) throw new UserError(`Say which model, such as "/drift ${command} ${one.name}".`);
-  return [one, []];
+export function parseCommand<Name extends string>(text: string, names: Name[], config: Config, now: Date): Typed<Name> {
+  if (text.length > LIMITS.textLength) throw new UserError(`A command holds at most ${LIMITS.textLength} characters.`);
+  const [first = 'help', ...words] = text.split(/\s+/).filter(Boolean);
+  const name = names.find((known) => known === first.toLowerCase());
+  if (!name) throw new UserError(`There is no command "${first}". ${suggest(first, names)}`);
+  return { name, words, config, now };
 }
 
-/** Gives a command, or throws a UserError that says what to type instead. */
-export function parseCommand(text: string, config: Config, now: Date): Command {
-  if (text.length > LIMITS.textLength) throw new UserError(`A command holds at most ${LIMITS.textLength} characters.`);
-  const [typed = 'help', ...given] = text.split(/\s+/).filter(Boolean);
-  const name = NAMES.find((known) => known === typed.toLowerCase());
-  if (!name) throw new UserError(`There is no command "${typed}". ${suggest(typed, NAMES)}`);
-  if (name === 'help' || name === 'digest' || (name === 'status' && given.length === 0)) return { name };
+/** With a single model, a command that needs nothing more may leave out its name. */
+export function takeModel({ name, words: [first, ...words], config }: Typed): { model: Model; words: string[] } {
+  if (first !== undefined) return { model: modelNamed(config, first), words };
+  const [model, another] = config.models as [Model, ...Model[]];
+  if (another) throw new UserError(`Say which model, such as "/drift ${name} ${model.name}".`);
+  return { model, words };
+}
 
-  const [model, words] = takeModel(config, name, given);
-  if (name === 'why') return { name, model, check: words.join(' ') || undefined };
-  if (name !== 'psi' && name !== 'backtest') return { name, model };
+/** The span may stand anywhere after the model. */
+function takeModelAndSpan(typed: Typed, usual: string): { model: Model; span: Span; words: string[] } {
+  const { model, words } = takeModel(typed);
+  const at = words.findLastIndex((word) => isSpan(word) && !model.features.some(({ name }) => name === word));
+  return { model, span: spanOf(words[at] ?? usual, model, typed.now), words: words.filter((_, index) => index !== at) };
+}
 
-  const spanAt = words.findLastIndex(
-    (word) => isSpan(word) && !model.features.some((feature) => feature.name === word),
-  );
-  const span = spanOf(words[spanAt] ?? `${USUAL_DAYS[name]}d`, model, now);
-  const rest = words.filter((_, index) => index !== spanAt);
-  if (name === 'backtest') return { name, model, span, proposal: rest.length > 0 ? proposalOf(rest) : undefined };
-  const byAt = rest.lastIndexOf('by');
-  if (byAt < 0) return { name, model, span, feature: rest.join(' ') || undefined };
-  return { name, model, span, feature: rest.slice(0, byAt).join(' ') || undefined, by: rest.slice(byAt + 1).join(' ') };
+export function psiQuestion(typed: Typed): PsiQuestion {
+  const { model, span, words } = takeModelAndSpan(typed, '7d');
+  const at = words.lastIndexOf('by');
+  if (at < 0) return { model, span, feature: words.join(' ') || undefined };
+  return { model, span, feature: words.slice(0, at).join(' ') || undefined, by: words.slice(at + 1).join(' ') };
+}
+
+export function backtestQuestion(typed: Typed): BacktestQuestion {
+  const { model, span, words } = takeModelAndSpan(typed, '90d');
+  return { model, span, proposal: words.length > 0 ? proposalOf(words) : undefined };
 }

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { UserError } from '../../src/config/errors.js';
-import { parseCommand } from '../../src/slack/parse-command.js';
+import { backtestQuestion, parseCommand, psiQuestion } from '../../src/slack/parse-command.js';
+import { SUBCOMMAND_NAMES } from '../../src/slack/subcommands.js';
 import {
   ANALYST,
   buttons,
@@ -63,6 +64,11 @@ describe('/drift', () => {
     expect([office.slack.workspace.messages.length, (await office.audit()).length]).toEqual(before);
   });
 
+  it('lists every subcommand in its help', async () => {
+    const listed = words(await office.ask('help', ANALYST));
+    expect(SUBCOMMAND_NAMES.filter((name) => !listed.includes(`/drift ${name}`))).toEqual(['help']);
+  });
+
   it('shares an answer once', async () => {
     const answer = await office.ask('perf churn', ANALYST);
     await office.click(ANALYST, answer, 'Share to channel');
@@ -112,7 +118,9 @@ describe('/drift', () => {
     const starts = fc.constantFrom('', 'psi churn ', 'backtest churn ');
     const property = fc.property(starts, texts, (start, parts) => {
       try {
-        return parseCommand(start + parts.join(' '), office.bot.config, office.now()).name !== undefined;
+        const typed = parseCommand(start + parts.join(' '), SUBCOMMAND_NAMES, office.bot.config, office.now());
+        const { span } = (typed.name === 'backtest' ? backtestQuestion : psiQuestion)(typed);
+        return span.from <= span.to;
       } catch (error) {
         return error instanceof UserError;
       }

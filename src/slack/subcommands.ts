@@ -1,0 +1,62 @@
+import type { ModalView } from '@slack/types';
+import pLimit from 'p-limit';
+import type { Context, Person } from '../jobs/context.js';
+import { askToSnoozeModel } from '../jobs/mute-signals.js';
+import { backtest, digest, help, performance, psi, status, why } from '../jobs/questions.js';
+import { askForReview } from '../jobs/request-review.js';
+import { note } from '../messages/blocks.js';
+import type { Content } from '../store/outbox.js';
+import { backtestQuestion, psiQuestion, type Typed, takeModel } from './parse-command.js';
+
+/** One use of `/drift`, and the ways to answer it. */
+export interface Command {
+  context: Context;
+  person: Person;
+  channel: string;
+  typed: Typed;
+  /** Privately. */
+  tell(content: Content): Promise<unknown>;
+  /** Privately, with a button to share it. */
+  answer(content: Content): Promise<unknown>;
+  open(form: ModalView): Promise<unknown>;
+}
+
+// A replay keeps the process busy.
+const oneAtATime = pLimit(1);
+
+/** Each has a line in the `help` part of templates/answers.hbs. */
+export const SUBCOMMANDS = {
+  async status({ context, typed, answer }) {
+    const models = typed.words.length > 0 ? [takeModel(typed).model] : context.config.models;
+    await answer(await status(context, models));
+  },
+  async psi({ context, typed, answer }) {
+    await answer(await psi(context, psiQuestion(typed)));
+  },
+  async perf({ context, typed, answer }) {
+    await answer(await performance(context, takeModel(typed).model));
+  },
+  async why({ context, typed, answer }) {
+    const { model, words } = takeModel(typed);
+    await answer(await why(context, model, words.join(' ') || undefined));
+  },
+  async backtest({ context, typed, tell, answer }) {
+    const question = backtestQuestion(typed);
+    await tell(note(context.say, 'answers.working'));
+    await answer(await oneAtATime(backtest, context, question));
+  },
+  async snooze({ context, typed, open }) {
+    await open(await askToSnoozeModel(context, takeModel(typed).model));
+  },
+  async review({ context, person, typed, open }) {
+    await open(await askForReview(context, person, takeModel(typed).model));
+  },
+  async digest({ context, channel, answer }) {
+    await answer(await digest(context, channel));
+  },
+  async help({ context, tell }) {
+    await tell(help(context));
+  },
+} satisfies Record<string, (command: Command) => Promise<void>>;
+
+export const SUBCOMMAND_NAMES = Object.keys(SUBCOMMANDS) as (keyof typeof SUBCOMMANDS)[];
