@@ -54,13 +54,3 @@ export function advanceMutes(mutes: Mute[], findings: Finding[], now: Date): Mut
 export function withMutes(findings: Finding[], mutes: Mute[]): Finding[] {
   return findings.map((finding) => ({ ...finding, mute: mutes.find(({ key }) => key === finding.key) }));
 }
-
-/** Signals that were muted in one go, as one entry. */
-export function byAct(mutes: Mute[]): (Mute & { signals: SignalName[] })[] {
-  const acts = new Map<string, Mute & { signals: SignalName[] }>();
-  for (const mute of mutes) {
-    const act = `${mute.at} ${mute.by} ${mute.until}`;
-    acts.set(act, { ...mute, signals: [...(acts.get(act)?.signals ?? []), mute.signal] });
-  }
-  return [...acts.values()];
-}

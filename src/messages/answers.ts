@@ -9,6 +9,7 @@ import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { LIMITS } from './block-limits.js';
 import { actions, button, context, message, section, sections, table } from './blocks.js';
 import { trendCharts } from './charts.js';
+import { groupBy } from './group-by.js';
 import { type ModelSummary, modelDetailBlocks, overviewBlocks } from './overview.js';
 import type { Say } from './wording.js';
 
@@ -50,12 +51,12 @@ export function psiAnswer(say: Say, model: string, span: Span, drifts: FeatureDr
 export function performanceAnswer(say: Say, model: string, hasLabels: boolean, standing: Standing): Content {
   const { performance } = standing;
   const ofMetrics = performance.filter(({ check }) => CHECKS[check].subject === 'metric');
-  const lines = new Map<string, Record<string, Result>>();
-  for (const result of ofMetrics) {
-    const line = JSON.stringify([result.version, result.subject]);
-    lines.set(line, { ...lines.get(line), name: result, [result.check]: result });
-  }
-  const rows = [...lines.values()].slice(0, PERFORMANCE_ROWS).map((line) => say('answers.perfRow', line));
+  const rows = groupBy(ofMetrics, ({ version, subject }) => JSON.stringify([version, subject]))
+    .slice(0, PERFORMANCE_ROWS)
+    .map((results) => {
+      const byCheck = Object.fromEntries(results.map((result) => [result.check, result]));
+      return say('answers.perfRow', { name: results[0], ...byCheck });
+    });
   const first = (check: Result['check']): Result | undefined => performance.find((result) => result.check === check);
   const data = { model, hasLabels, rows, estimated: first('estimated'), realised: first('realised') };
   return message(say, say('answers.perfTitle', data), [
@@ -91,8 +92,7 @@ export function whyAnswer(
 }
 
 function byDay(alerts: Alert[]): { date: Day; signals: Alert[] }[] {
-  const dates = [...new Set(alerts.map(({ date }) => date))];
-  return dates.map((date) => ({ date, signals: alerts.filter((alert) => alert.date === date) }));
+  return groupBy(alerts, ({ date }) => date).map((signals) => ({ date: signals[0].date, signals }));
 }
 
 export function backtestAnswer(say: Say, model: string, { span, alerts, blocked }: Backtest): Content {

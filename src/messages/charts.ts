@@ -6,7 +6,13 @@ import { spanLength } from '../profile/days.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain } from './blocks.js';
 import { formatDate, formatDay, isPercentage } from './format.js';
+import { groupBy } from './group-by.js';
 import type { Say } from './wording.js';
+
+interface Series {
+  name: string;
+  data: { label: string; value: number }[];
+}
 
 const FEWEST_POINTS = 2;
 
@@ -16,15 +22,18 @@ function lineChart(say: Say, title: string, points: Trails[string], { check, lim
   const scale = isPercentage(check) ? 100 : 1;
   // Monthly batches come round to the same day of the year.
   const labelOf = new Set(points.map(([day]) => formatDay(day))).size < points.length ? formatDate : formatDay;
-  const lines: [string, number | undefined][] = [['value', undefined]];
-  if (limit) lines.push(['limit', limit.value]);
-  const series = lines.map(([name, flat]) => ({
+  const line = (name: string, values: Trails[string]): Series => ({
     name: plain(say(`charts.${name}`), LIMITS.chartLabel).text,
-    data: points.map(([day, value]) => ({
-      label: labelOf(day),
-      value: Number((scale * (flat ?? value)).toPrecision(4)),
-    })),
-  }));
+    data: values.map(([day, value]) => ({ label: labelOf(day), value: Number((scale * value).toPrecision(4)) })),
+  });
+  const series = [line('value', points)];
+  if (limit)
+    series.push(
+      line(
+        'limit',
+        points.map(([day]) => [day, limit.value]),
+      ),
+    );
   const chart = { type: 'line' as const, series, axis_config: { categories: points.map(([day]) => labelOf(day)) } };
   return [{ type: 'data_visualization', title: plain(title.replaceAll('`', ''), LIMITS.chartTitle).text, chart }];
 }
@@ -34,14 +43,8 @@ export function trendCharts(say: Say, measures: Measure[], { trends }: Standing)
   const charts = [...new Set(measures)].flatMap((measure) => {
     const judged = (trends[measure] ?? []).filter(({ value }) => value !== null);
     const last = judged.at(-1);
-    return last
-      ? lineChart(
-          say,
-          say(`charts.${measure}`, last),
-          judged.map(({ to, value }) => [to, value as number]),
-          last,
-        )
-      : [];
+    const points = judged.map(({ to, value }): Trails[string][number] => [to, value as number]);
+    return last ? lineChart(say, say(`charts.${measure}`, last), points, last) : [];
   });
   return charts.slice(0, LIMITS.charts);
 }
@@ -49,10 +52,7 @@ export function trendCharts(say: Say, measures: Measure[], { trends }: Standing)
 /** Day by day: the values that breached, on the span on which they did. */
 export function breachCharts(say: Say, findings: Finding[], { trails }: Standing): Blocks {
   const breaches = findings.map(({ breach }) => breach).filter(({ segment }) => !segment);
-  const distinct = breaches.filter(
-    (breach, index) => breaches.findIndex((other) => trailKey(other) === trailKey(breach)) === index,
-  );
-  const charts = distinct.flatMap((breach) => {
+  const charts = groupBy(breaches, trailKey).flatMap(([breach]) => {
     const worst = isWorstOfMany(breach.check);
     const title = say('charts.breach', {
       check: breach.check,

@@ -1,12 +1,11 @@
 import { CHECKS } from '../config/catalog.js';
 import { type Finding, isBlocking, isBreaching, isUsersOwn } from '../incidents/findings.js';
 import { hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
-import { byAct } from '../incidents/mutes.js';
 import type { Standing } from '../incidents/standing.js';
 import type { Content } from '../store/outbox.js';
 import { actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
 import { breachCharts } from './charts.js';
-import { byThreshold, explained, ownersOf } from './findings.js';
+import { byAct, byThreshold, explained, ownersOf } from './findings.js';
 import type { Say } from './wording.js';
 
 const EXPLAINED = 2;

@@ -3,13 +3,14 @@ import type { News } from '../incidents/news.js';
 import type { Content } from '../store/outbox.js';
 import { type Blocks, context, message, section } from './blocks.js';
 import { byThreshold, ownersOf } from './findings.js';
+import { groupBy } from './group-by.js';
 import type { Say } from './wording.js';
 
 const matters = (finding: Finding): boolean => isUsersOwn(finding) || isBlocking(finding);
 
 function newsBlocks(say: Say, news: News): Blocks {
   const [first] = byThreshold(news.started);
-  const threshold = first?.some(matters) ? first[0]?.threshold : undefined;
+  const threshold = first?.some(matters) ? first[0].threshold : undefined;
   return [
     ...section(say('news.trouble', { ...news, blocked: news.started.some(isBlocking) })),
     ...section(threshold ? say('threshold.reasons', threshold) : ''),
@@ -24,15 +25,10 @@ function isUrgent({ started, worsened, woken, failure }: News): boolean {
 
 /** One reply for all that happened. Models of a shared thread that have the same news are named together. */
 export function newsMessage(say: Say, all: News[], shared: boolean): Content {
-  const alike = new Map<string, { models: string[]; blocks: Blocks }>();
-  for (const news of all) {
-    const blocks = newsBlocks(say, news);
-    const likeness = JSON.stringify(blocks);
-    alike.set(likeness, { models: [...(alike.get(likeness)?.models ?? []), news.model], blocks });
-  }
-  const body = [...alike.values()].flatMap(({ models, blocks }) => [
-    ...section(shared ? say('news.models', { models }) : ''),
-    ...blocks,
+  const drawn = all.map((news) => ({ model: news.model, blocks: newsBlocks(say, news) }));
+  const body = groupBy(drawn, ({ blocks }) => JSON.stringify(blocks)).flatMap((alike) => [
+    ...section(shared ? say('news.models', { models: alike.map(({ model }) => model) }) : ''),
+    ...alike[0].blocks,
   ]);
   const data = { ...all[0], blocked: all[0]?.started.some(isBlocking), owners: ownersOf(all.filter(isUrgent)) };
   return message(say, say('news.text', data), body, context(say('news.owners', data)));

@@ -1,11 +1,13 @@
+import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import { type Finding, isBreaching } from '../incidents/findings.js';
-import { byAct, type Mute } from '../incidents/mutes.js';
-import { HEALTHS, type Health, type Measure, type Standing } from '../incidents/standing.js';
+import type { Mute } from '../incidents/mutes.js';
+import { HEALTHS, type Health, MEASURES, type Measure, type Standing } from '../incidents/standing.js';
 import type { Day } from '../profile/days.js';
 import { type Blocks, context, section } from './blocks.js';
 import { trendCharts } from './charts.js';
-import { measuresBehind } from './findings.js';
+import { byAct } from './findings.js';
+import { type Group, groupBy } from './group-by.js';
 import type { Say } from './wording.js';
 
 /** One model as the digest, `/drift status` and the Home tab show it. */
@@ -30,6 +32,13 @@ export interface ModelSummary {
 }
 
 const USUAL_TRENDS: Measure[] = ['estimated', 'psi', 'mean_score'];
+const TRENDS_OF_LAYER: Record<1 | 2 | 3 | 4 | 5, Measure[]> = {
+  1: [],
+  2: ['mean_score'],
+  3: ['psi'],
+  4: ['estimated'],
+  5: ['gap', 'realised'],
+};
 
 export function countsLine(say: Say, models: ModelSummary[]): string {
   const counts = HEALTHS.map((health) => ({
@@ -52,15 +61,8 @@ export function modelLine(say: Say, summary: ModelSummary, alike: ModelSummary[]
 }
 
 /** Models that one fault has put in one state share a line, so that they crowd out no other. */
-function byFault(models: ModelSummary[]): [ModelSummary, ...ModelSummary[]][] {
-  const groups = new Map<string, [ModelSummary, ...ModelSummary[]]>();
-  for (const summary of models) {
-    const fault = `${summary.health} ${summary.thread ?? summary.model}`;
-    const group = groups.get(fault);
-    groups.set(fault, group ? [...group, summary] : [summary]);
-  }
-  return [...groups.values()];
-}
+const byFault = (models: ModelSummary[]): Group<ModelSummary>[] =>
+  groupBy(models, ({ health, thread, model }) => `${health} ${thread ?? model}`);
 
 /** Counts, `most` lines for the worst models that are not fine, and what waits on a person. */
 export function overviewBlocks(say: Say, models: ModelSummary[], most: number): Blocks {
@@ -91,6 +93,14 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
       }),
     ),
   ];
+}
+
+/** The measures whose trends bear on some findings, most telling first. */
+function measuresBehind(findings: Finding[]): Measure[] {
+  return findings.flatMap(({ breach: { check } }) => [
+    ...MEASURES.filter((measure) => measure === check && measure !== 'label_coverage'),
+    ...TRENDS_OF_LAYER[CHECKS[check].layer],
+  ]);
 }
 
 export function modelDetailBlocks(say: Say, summary: ModelSummary): Blocks {

@@ -42,9 +42,7 @@ export function reviewMessage(say: Say, review: Review, { review: settings, labe
     [
       ...header(say('review.title', data)),
       ...section(say('review.request', data)),
-      ...triggers.flatMap((findings) =>
-        section(say('review.trigger', { findings, threshold: findings[0]?.threshold })),
-      ),
+      ...triggers.flatMap((findings) => section(say('review.trigger', { findings, threshold: findings[0].threshold }))),
       ...section(say('review.evidence', data)),
       ...section(evidence.diagnosis ? say('diagnosis.verdict', evidence.diagnosis) : ''),
     ],

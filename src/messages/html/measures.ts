@@ -2,8 +2,8 @@ import { type Result, signalKey } from '../../checks/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
 import type { Health } from '../../incidents/standing.js';
-import { cached } from '../../plumbing/memo.js';
 import { wholeWindows } from '../../profile/days.js';
+import { type Group, groupBy } from '../group-by.js';
 
 /** The few results that stand for one version, or one segment of it, over a period. */
 export interface Headline {
@@ -15,12 +15,6 @@ export interface Headline {
   estimated?: Result;
   realised?: Result;
   gap?: Result;
-}
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) cached(groups, keyOf(item), () => []).push(item);
-  return [...groups.values()];
 }
 
 /** Of the features that can raise alerts, where there are any. */
@@ -36,7 +30,7 @@ export function headlinesOf(model: Model, results: Result[]): Headline[] {
   return groupBy(versioned, ({ version, segment }) => JSON.stringify([version, segment])).map((group) => {
     const find = (check: CheckId, subject: string | null): Result | undefined =>
       group.find((result) => result.check === check && result.subject === subject);
-    const { version, segment } = group[0] as Result;
+    const { version, segment } = group[0];
     const metric = headlineMetric(model);
     return {
       version,
@@ -87,7 +81,7 @@ export function trendsOf(model: Model, windows: Result[][]): Result[][] {
   // Part of a window has fewer rows, which a chart would show as a fall.
   const isComparable = ({ check, from, to }: Result): boolean =>
     check !== 'row_count' || wholeWindows({ from, to }, model.window).length > 0;
-  const place = ([first]: Result[]): number => TRENDS.indexOf((first as Result).check);
+  const place = ([first]: Group<Result>): number => TRENDS.indexOf(first.check);
   return groupBy(points.filter(isComparable), signalKey)
     .filter((series) => series.some(({ value }) => value !== null))
     .sort((a, b) => place(a) - place(b));

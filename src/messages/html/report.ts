@@ -4,6 +4,7 @@ import type { Result } from '../../checks/result.js';
 import type { Timeline } from '../../checks/timeline.js';
 import { headlineMetric, type Model, type Threshold } from '../../config/model.js';
 import type { Day, Span } from '../../profile/days.js';
+import { groupBy } from '../group-by.js';
 import { barsOf } from './bars.js';
 import { breachesIn, headlinesOf, stateOf, trendsOf } from './measures.js';
 import { comparisonPlot, trendPlot } from './plots.js';
@@ -48,7 +49,7 @@ const OPEN_ROWS = 30;
 
 function summaryOf({ model, recent, thresholds }: Report): object {
   const breaches = breachesIn(model, recent.results);
-  const firsts = breaches.filter((one, index) => breaches.findIndex((it) => it.threshold === one.threshold) === index);
+  const firsts = groupBy(breaches, ({ threshold }) => threshold ?? '').map(([first]) => first);
   const explained = firsts.slice(0, MOST_EXPLAINED);
   return {
     ...recent,
