@@ -1,5 +1,5 @@
 import type { Diagnosis } from '../checks/findings.js';
-import { CHECKS } from '../config/catalog.js';
+import { CHECKS, type TaskName } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { DAY_MS } from '../profile/days.js';
 import { byImportance, distinct, type Finding, hasKey, isBlocking, isBreaching } from './findings.js';
@@ -15,6 +15,7 @@ export interface Trouble {
 export interface Incident extends Trouble {
   model: string;
   number: number;
+  task: TaskName;
   owner: string;
   channel: string;
   /** The key of the thread's first message. Incidents with one cause share it. */
@@ -61,6 +62,7 @@ export function openIncident(model: Model, number: number, trouble: Trouble, oth
   return {
     model: model.name,
     number,
+    task: model.task,
     owner: model.owner,
     channel: model.channel,
     thread: sibling?.thread ?? threadKey(model, number),
@@ -87,6 +89,7 @@ export function advanceIncident(
   const overdue = now.getTime() - Date.parse(before.openedAt) >= REMIND_AFTER_MS;
   return {
     ...before,
+    task: model.task,
     owner: model.owner,
     channel: model.channel,
     thread: before.channel === model.channel ? before.thread : threadKey(model, before.number),

@@ -1,3 +1,4 @@
+import type { TaskName } from '../config/catalog.js';
 import type { Day } from '../profile/days.js';
 import { type Finding, hasKey, isBlocking, isUsersOwn } from './findings.js';
 import { hasBrokenData, type Incident } from './incident.js';
@@ -5,6 +6,7 @@ import { hasBrokenData, type Incident } from './incident.js';
 /** What an incident's thread has yet to be told. */
 export interface News {
   model: string;
+  task: TaskName;
   owner: string;
   started: Finding[];
   worsened: Finding[];
@@ -32,6 +34,7 @@ export function newsOf(before: Incident, after: Incident, seen: Seen): News {
   return {
     ...seen,
     model: after.model,
+    task: after.task,
     owner: after.owner,
     started: after.findings.filter((finding) => isNew(finding) && !finding.mute),
     recovered: before.findings.filter(({ key }) => !hasKey(after.findings, key)),

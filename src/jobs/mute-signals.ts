@@ -53,8 +53,8 @@ async function openIn(
 function choicesIn(incidents: [Incident, ...Incident[]], kind: Mute['kind']): MuteChoices {
   const findings = distinct(incidents.flatMap(({ findings }) => findings.filter((one) => canTake(kind, one))));
   if (findings.length === 0) throw new Refusal('nothing_open');
-  const [{ thread, channel }] = incidents;
-  return { thread, channel, models: incidents.map(({ model }) => model), findings };
+  const [{ thread, channel, task }] = incidents;
+  return { thread, channel, task, models: incidents.map(({ model }) => model), findings };
 }
 
 export async function askToSnooze({ config, sources, say }: Context, thread: string): Promise<ModalView> {
@@ -110,7 +110,8 @@ async function muteThread(turn: Turn, person: Person, request: MuteRequest, unti
   if (findings.length === 0) throw new Refusal('nothing_open');
   const act = actOf(turn, person, request.reason);
   for (const incident of incidents) await muteIn(turn, incident, chosenIn(incident), act, until);
-  await replyIn(turn, incidents[0], note(turn.say, 'incident.muted', { ...act, until, findings }));
+  const [first] = incidents;
+  await replyIn(turn, first, note(turn.say, 'incident.muted', { ...act, task: first.task, until, findings }));
 }
 
 export function snooze(context: Context, person: Person, request: MuteRequest, days: number): Promise<void> {

@@ -13,6 +13,7 @@ import {
   whyAnswer,
 } from '../messages/answers.js';
 import { note } from '../messages/blocks.js';
+import { forTask } from '../messages/wording.js';
 import { runBacktest, tryThreshold } from '../monitor/backtest.js';
 import { driftReport } from '../monitor/drift-report.js';
 import type { Span } from '../profile/days.js';
@@ -60,7 +61,7 @@ export async function status({ sources, say, clock }: Context, models: Model[]):
 
 export async function performance({ sources, say }: Context, model: Model): Promise<Content> {
   const standing = (await readState(sources.store, model.name))?.progress?.standing ?? NO_STANDING;
-  return performanceAnswer(say, model.name, model.labels !== undefined, standing);
+  return performanceAnswer(forTask(say, model.task), model.name, model.labels !== undefined, standing);
 }
 
 export async function why({ sources, say }: Context, model: Model, check: string | undefined): Promise<Content> {
@@ -71,7 +72,8 @@ export async function why({ sources, say }: Context, model: Model, check: string
       `${model.name} has no threshold on "${check}". ${suggest(check, [...new Set(all.map(({ id }) => id))])}`,
     );
   }
-  return whyAnswer(say, model.name, thresholds, await thresholdHistory(sources.store, model.name), check !== undefined);
+  const history = await thresholdHistory(sources.store, model.name);
+  return whyAnswer(forTask(say, model.task), model.name, thresholds, history, check !== undefined);
 }
 
 export async function psi(
@@ -82,9 +84,10 @@ export async function psi(
 }
 
 export async function backtest(
-  { sources, say, clock }: Context,
+  { sources, say: wording, clock }: Context,
   { model, span, proposal }: BacktestQuestion,
 ): Promise<Content> {
+  const say = forTask(wording, model.task);
   const options = { now: clock() };
   if (!proposal) return backtestAnswer(say, model.name, await runBacktest(sources, model, span, options, []));
   return proposalAnswer(say, model.name, span, proposal, await tryThreshold(sources, model, span, proposal, options));

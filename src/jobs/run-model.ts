@@ -24,7 +24,10 @@ function runEvents(model: Model, state: ModelState, { progress, verdicts, revise
     if (state.progress && now.getTime() - dueAt.getTime() > DAY_MS + 60 * MINUTE_MS) {
       events.push({ kind: 'run.missed', detail: { ...days, to: addDays(progress.through, -1) } });
     }
-    events.push({ kind: 'run.done', detail: state.progress ? days : { ...days, firstStart: true } });
+    events.push({
+      kind: 'run.done',
+      detail: { ...days, task: model.task, firstStart: state.progress ? undefined : true },
+    });
   }
   if (revised.length > 0) events.push({ kind: 'run.revised', detail: { days: revised } });
   return events.map((event) => ({ ...event, model: model.name }));

@@ -34,6 +34,7 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
     const today = dayAt(now, model.timezone);
     return {
       model: model.name,
+      task: model.task,
       owner: model.owner,
       hasLabels: model.labels !== undefined,
       health: healthOf(trouble, late ? undefined : standing),

@@ -54,7 +54,7 @@ export async function recordThresholds({ sql, now, say }: Turn, model: Model): P
   const history = await thresholdHistory(sql, model.name);
   const told = changes.filter(isUsers).sort((a, b) => Number(b.loosened) - Number(a.loosened));
   if (before.length > 0 && told.length > 0) {
-    const content = note(say, 'threshold.changes', { model: model.name, changes: told });
+    const content = note(say, 'threshold.changes', { model: model.name, task: model.task, changes: told });
     await show(sql, now, { key: `thresholds/${history.at(-1)?.id}`, channel: model.channel, content });
   }
   return history;

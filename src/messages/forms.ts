@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { InputBlock, ModalView, PlainTextOption } from '@slack/types';
+import type { TaskName } from '../config/catalog.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Span } from '../profile/days.js';
 import type { Decision, Review } from '../reviews/review.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain, section } from './blocks.js';
-import type { Say } from './wording.js';
+import { forTask, type Say } from './wording.js';
 
 export type FormId = Decision | 'snooze' | 'expected' | 'request';
 export type FieldId = 'reason' | 'signals' | 'days' | 'accept' | 'from' | 'to';
@@ -72,6 +73,7 @@ export interface MuteChoices {
   thread: string;
   channel: string;
   models: string[];
+  task: TaskName;
   findings: Finding[];
 }
 
@@ -88,8 +90,8 @@ function signalsField(say: Say, findings: Finding[]): { block: InputBlock; liste
   };
 }
 
-export function snoozeForm(say: Say, { thread, channel, models, findings }: MuteChoices): ModalView {
-  const { block, listed } = signalsField(say, findings);
+export function snoozeForm(say: Say, { thread, channel, models, task, findings }: MuteChoices): ModalView {
+  const { block, listed } = signalsField(forTask(say, task), findings);
   const length = (days: number): PlainTextOption => option(say('forms.length', { days }), String(days));
   const days = field(say, 'days', {
     type: 'static_select',
@@ -102,10 +104,10 @@ export function snoozeForm(say: Say, { thread, channel, models, findings }: Mute
 /** With `shifted`, the form also offers to make that period the reference. */
 export function expectedForm(
   say: Say,
-  { thread, channel, models, findings }: MuteChoices,
+  { thread, channel, models, task, findings }: MuteChoices,
   shifted: Span | undefined,
 ): ModalView {
-  const { block, listed } = signalsField(say, findings);
+  const { block, listed } = signalsField(forTask(say, task), findings);
   const after = shifted && [
     field(say, 'accept', { type: 'checkboxes', options: [option(say('forms.acceptOption'), 'yes')] }, true),
     field(say, 'from', { type: 'datepicker', initial_date: shifted.from }),

@@ -1,5 +1,5 @@
 import Handlebars from 'handlebars';
-import { baseMetric, LOWER_IS_BETTER } from '../config/catalog.js';
+import { baseMetric, LOWER_IS_BETTER, type TaskName } from '../config/catalog.js';
 import {
   formatApart,
   formatDate,
@@ -15,7 +15,8 @@ import {
   shorten,
 } from './format.js';
 
-type Render = (name: string, data: unknown) => string;
+/** `task` is that of the enclosing part. */
+export type Render = (name: string, data: object, task?: TaskName) => string;
 
 const NAME_LENGTH = 60;
 
@@ -49,10 +50,11 @@ export function helpersFor(render: Render): Record<string, Handlebars.HelperDele
     };
   return {
     /** `{{part "file.name"}}`, `{{part "file" variable}}`, and either with an object to use as its data. */
-    part(this: unknown, ...args: unknown[]): Handlebars.SafeString {
+    part(this: object, ...args: unknown[]): Handlebars.SafeString {
       const given = args.slice(0, -1);
+      const { task } = (args.at(-1) as Handlebars.HelperOptions).data;
       const name = given.filter((arg) => typeof arg === 'string').join('.');
-      return markup(render(name, given.find((arg) => typeof arg === 'object') ?? this));
+      return markup(render(name, given.find((arg) => typeof arg === 'object') ?? this, task));
     },
     /** A link to one of the bot's messages. Its address is filled in when the message is sent. */
     link(this: unknown, key: string | undefined, { fn }: Handlebars.HelperOptions): string {

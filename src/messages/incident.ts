@@ -6,7 +6,7 @@ import type { Content } from '../store/outbox.js';
 import { actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
 import { breachCharts } from './charts.js';
 import { byAct, byThreshold, explained, ownersOf } from './findings.js';
-import type { Say } from './wording.js';
+import { forTask, type Say } from './wording.js';
 
 const EXPLAINED = 2;
 const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift', 4: 'performance', 5: 'performance' };
@@ -77,7 +77,7 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
       ...header(say('incident.title', data)),
       ...section(say('incident.shared', data)),
       ...section(say('incident.failure', data)),
-      ...findingBlocks(say, lead),
+      ...findingBlocks(forTask(say, lead.task), lead),
     ],
     [
       ...section(say('incident.response', data)),
@@ -93,7 +93,9 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
 }
 
 /** The thread's first reply: everything that the first message leaves out. It is edited, so it notifies only once. */
-export function incidentDetail(say: Say, { model, findings, past, diagnosis }: Incident, standing: Standing): Content {
+export function incidentDetail(wording: Say, incident: Incident, standing: Standing): Content {
+  const { model, task, findings, past, diagnosis } = incident;
+  const say = forTask(wording, task);
   return message(say, say('incident.detail', { model }), [
     ...sections(say('incident.all', { model, findings, past })),
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),

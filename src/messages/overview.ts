@@ -1,4 +1,4 @@
-import { CHECKS } from '../config/catalog.js';
+import { CHECKS, type TaskName } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import { type Finding, isBreaching } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
@@ -8,11 +8,12 @@ import { type Blocks, context, section } from './blocks.js';
 import { trendCharts } from './charts.js';
 import { byAct } from './findings.js';
 import { type Group, groupBy } from './group-by.js';
-import type { Say } from './wording.js';
+import { forTask, type Say } from './wording.js';
 
 /** One model as the digest, `/drift status` and the Home tab show it. */
 export interface ModelSummary {
   model: string;
+  task: TaskName;
   owner: string;
   hasLabels: boolean;
   health: Health;
@@ -69,7 +70,7 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
   const troubled = byFault(models.filter(({ health }) => health !== 'ok'));
   const fine = models.filter(({ health }) => health === 'ok');
   const withModel = <Item>(pick: (summary: ModelSummary) => Item[]): (Item & { model: string })[] =>
-    models.flatMap((summary) => pick(summary).map((item) => ({ ...item, model: summary.model })));
+    models.flatMap((summary) => pick(summary).map((item) => ({ ...item, model: summary.model, task: summary.task })));
   return [
     ...section(models.length > 1 ? countsLine(say, models) : ''),
     ...section(
@@ -108,7 +109,9 @@ export function modelDetailBlocks(say: Say, summary: ModelSummary): Blocks {
   return [
     ...section(modelLine(say, summary)),
     ...section(say('overview.measures', { ...summary, ...standing?.latest })),
-    ...(standing ? trendCharts(say, [...measuresBehind(findings), ...USUAL_TRENDS], standing) : []),
+    ...(standing
+      ? trendCharts(forTask(say, summary.task), [...measuresBehind(findings), ...USUAL_TRENDS], standing)
+      : []),
     ...context(say('overview.foot', summary)),
   ];
 }

@@ -5,7 +5,7 @@ import type { Review } from '../reviews/review.js';
 import type { Content } from '../store/outbox.js';
 import { actions, button, context, header, message, note, section } from './blocks.js';
 import { byThreshold } from './findings.js';
-import type { Say } from './wording.js';
+import { forTask, type Say } from './wording.js';
 
 /** What a review's buttons and forms carry. */
 export interface ReviewRef {
@@ -18,7 +18,8 @@ const TRIGGERS_SHOWN = 2;
 
 const refOf = ({ model, number, edition }: Review): string => JSON.stringify({ model, number, edition });
 
-export function reviewMessage(say: Say, review: Review, { review: settings, labels }: Model): Content {
+export function reviewMessage(wording: Say, review: Review, { task, review: settings, labels }: Model): Content {
+  const say = forTask(wording, task);
   const { evidence } = review;
   const open = review.status === 'open';
   const data = {

@@ -2,11 +2,17 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Handlebars from 'handlebars';
+import type { TaskName } from '../config/catalog.js';
 import { messageOf, suggest, UserError } from '../config/errors.js';
-import { helpersFor } from './helpers.js';
+import { helpersFor, type Render } from './helpers.js';
 
 /** Renders the part `file.name` of templates/ as Slack mrkdwn, with every value in `data` escaped. */
 export type Say = (name: string, data?: object) => string;
+
+/** For the words that depend on what a model predicts. A `task` in the data reaches every part inside as `@task`. */
+export function forTask(say: Say, task: TaskName | undefined): Say {
+  return (name, data) => say(name, { task, ...data });
+}
 
 type Parts = Map<string, hbs.AST.Program>;
 
@@ -74,10 +80,10 @@ export function loadWording(overrides?: string): Say {
     throw new UserError(`DRIFTWATCH_TEMPLATES names ${overrides}, which is not a folder.`);
   }
   const templates = new Map<string, Handlebars.TemplateDelegate>();
-  const render = (name: string, data: unknown): string => {
+  const render: Render = (name, data, task) => {
     const template = templates.get(name);
     if (!template) throw new Error(`There is no template part ${name}.`);
-    return template(data).trim();
+    return template(data, { data: { task: (data as { task?: TaskName }).task ?? task } }).trim();
   };
   const helpers = helpersFor(render);
   const engine = Handlebars.create();

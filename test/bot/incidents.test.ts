@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { openIncident } from '../../src/incidents/incident.js';
+import { exportAudit } from '../../src/jobs/audit-export.js';
+import { auditCsv } from '../../src/messages/html/audit.js';
 import { restoreReference, setReference } from '../../src/monitor/references.js';
 import { readVerdicts } from '../../src/store/verdicts.js';
 import {
@@ -242,11 +244,22 @@ it('words regression, multiclass and versioned models from the same templates', 
      outcome = (array['stay', 'leave'])[churned + 1], release = 'v1'`,
     0,
   );
+  await office.alter('forecast = forecast + 15, sold = sold + 15', 39);
   await office.jumpTo(42);
   const incidentOf = (model) => words(office.posts('incident').find(({ text }) => text.startsWith(model)));
   expect(incidentOf('demand')).toContain('MAE');
   expect(incidentOf('routing')).toContain('AUC');
   expect(incidentOf('churn')).toContain('(version v1)');
   expect(words(await office.ask('perf routing'))).toContain('recall (leave)');
+  const thread = office.posts('incident').find(({ text }) => text.startsWith('demand'));
+  await office.click(OWNER, thread, 'Snooze');
+  const ofDemand = [words(thread), words(office.replies(thread)[0]), words(office.form(OWNER))];
+  for (const name of ['status', 'why', 'backtest']) ofDemand.push(words(await office.ask(`${name} demand`)));
+  ofDemand.push(auditCsv(await exportAudit(office.store, 'demand', office.now())));
+  for (const text of ofDemand) {
+    expect(text).toContain('Mean prediction');
+    expect(text).not.toMatch(/Mean score|Score drift/);
+  }
+  expect(words(await office.ask('status routing'))).toContain('Mean score of');
   expect(JSON.stringify(office.slack.workspace.messages)).not.toMatch(/undefined|NaN|null/);
 });

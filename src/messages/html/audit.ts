@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
+import type { TaskName } from '../../config/catalog.js';
 import type { Evidence } from '../../reviews/evidence.js';
 import type { AuditCheck, AuditEntry } from '../../store/audit-log.js';
 import { namesIn } from './people.js';
@@ -30,6 +31,12 @@ const TOPICS = {
 // A spreadsheet set to another separator starts a new cell after it, even inside quotes.
 const FORMULA_START = /(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
+/** The model may have left the configuration, so its task too comes from the log. */
+function rendererFor(entries: AuditEntry[]): Renderer {
+  const lastRun = entries.findLast(({ kind }) => kind === 'run.done');
+  return loadRenderer(namesIn(entries), lastRun?.detail.task as TaskName | undefined);
+}
+
 function lineOf(render: Renderer, entry: AuditEntry): Line {
   const { seq, at, kind, hash, reason, detail } = entry;
   const { findings = [], measures = [] } = (detail.evidence ?? {}) as Partial<Evidence>;
@@ -47,7 +54,7 @@ function lineOf(render: Renderer, entry: AuditEntry): Line {
 }
 
 export function auditHtml(record: AuditRecord): string {
-  const render = loadRenderer(namesIn(record.entries));
+  const render = rendererFor(record.entries);
   const lines = record.entries.map((entry) => ({ ...lineOf(render, entry), byPerson: entry.actor !== undefined }));
   const isAbout = (topics: string[], { kind }: Line): boolean => topics.includes(kind.split('.')[0] as string);
   const about = (topics: string[]): typeof lines => lines.filter((line) => isAbout(topics, line));
@@ -68,7 +75,7 @@ export function auditHtml(record: AuditRecord): string {
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. The JSON export has the exact text. */
 export function auditCsv({ model, entries }: AuditRecord): string {
-  const render = loadRenderer(namesIn(entries));
+  const render = rendererFor(entries);
   const rows = entries.map((entry) => {
     const line = lineOf(render, entry);
     return { ...line, entry: line.seq, model, evidence: line.evidence.join('\n') };

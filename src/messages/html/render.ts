@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import Handlebars from 'handlebars';
+import type { TaskName } from '../../config/catalog.js';
 import { helpersFor } from '../helpers.js';
-import { loadWording, unescaped } from '../wording.js';
+import { forTask, loadWording, unescaped } from '../wording.js';
 
 const FOLDER = new URL('../../../templates/html/', import.meta.url);
 
@@ -11,7 +12,7 @@ const PLAIN_HELPERS = new Set(
   'is given count list readable pastLimit metric date number percent measure apart'.split(' '),
 );
 
-const say = loadWording();
+const wording = loadWording();
 
 export interface Renderer {
   /** Every value is escaped, but for the charts. */
@@ -21,8 +22,9 @@ export interface Renderer {
 }
 
 /** Renders templates/html/. They call the bot's own wording with `{{say "file.part" data}}`, which gives plain text. */
-export function loadRenderer(names: Map<string, string>): Renderer {
-  const words = (name: string, data: unknown): string => unescaped(say(name, data as object)).replaceAll('`', '');
+export function loadRenderer(names: Map<string, string>, task?: TaskName): Renderer {
+  const say = forTask(wording, task);
+  const words = (name: string, data: object): string => unescaped(say(name, data)).replaceAll('`', '');
   const helpers = {
     ...Object.fromEntries(Object.entries(helpersFor(words)).filter(([name]) => PLAIN_HELPERS.has(name))),
     say: words,

@@ -71,7 +71,7 @@ function windowRows({ model, windows }: Report): object[] {
 
 export function reportHtml(report: Report): string {
   const { model, period, windows, features, alerts, thresholds } = report;
-  const render = loadRenderer(report.names);
+  const render = loadRenderer(report.names, model.task);
   const trends = trendsOf(
     model,
     windows.map(({ results }) => results),
