@@ -54,14 +54,23 @@ describe('logging in over TLS', () => {
   });
 });
 
+const numbers = (alias) => `unnest(sequence(1, 10000)) ${alias} (n)`;
+const endless = (name) => `select sum(sin(a.n + b.n + c.n)) as ${name} from ${['a', 'b', 'c'].map(numbers)}`;
+const stateOf = (name) =>
+  open(url).query(`select state, error_code from system.runtime.queries where query = '${endless(name)}'`);
+
 test('the server ends a query that passes the timeout', async () => {
-  const numbers = (alias) => `unnest(sequence(1, 10000)) ${alias} (n)`;
-  const endless = `select sum(sin(a.n + b.n + c.n)) as endless from ${['a', 'b', 'c'].map(numbers)}`;
-  await expect(open(url, 1500).query(endless)).rejects.toThrow(/exceeded.*time limit/i);
-  const states = await open(url).query(
-    "select state, error_code from system.runtime.queries where query like 'select sum(sin%'",
-  );
-  expect(states).toEqual([['FAILED', 'EXCEEDED_TIME_LIMIT']]);
+  await expect(open(url, 1500).query(endless('late'))).rejects.toThrow(/exceeded.*time limit/i);
+  expect(await stateOf('late')).toEqual([['FAILED', 'EXCEEDED_TIME_LIMIT']]);
+});
+
+test('closing ends a query on the server', async () => {
+  const engine = open(url);
+  const failure = expect(engine.query(endless('abandoned'))).rejects.toThrow('stopping');
+  await vi.waitFor(async () => expect(await stateOf('abandoned')).toEqual([['RUNNING', null]]), 60_000);
+  await engine.close();
+  await failure;
+  await vi.waitFor(async () => expect(await stateOf('abandoned')).toEqual([['FAILED', 'USER_CANCELED']]), 60_000);
 });
 
 test('SQL from the configuration cannot write', async () => {

@@ -14,5 +14,6 @@ test.each([
 test.each([
   ['trino://me:secret@host?tls=false', 'in the clear'],
   ['trino://me:secret@host?token=abc', 'Keep one'],
+  ['trino://host?ca=absent.pem', 'a "ca" that cannot be read'],
   ['trino://host?tokn=abc', 'Did you mean "token"'],
 ])('%s is refused', (url, message) => expect(() => options(url)).toThrow(message));

@@ -1,8 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { unescape as percentDecode } from 'node:querystring';
-import { BasicAuth, type ConnectionOptions } from 'trino-client';
-import { suggest, UserError } from '../../config/errors.js';
+import { messageOf, suggest, UserError } from '../../config/errors.js';
 import type { WarehouseSettings } from '../../config/model.js';
+
+export interface ConnectionOptions {
+  server: string;
+  /** The certificate of a private authority. */
+  ca?: Buffer;
+  headers: Record<string, string>;
+  authorization?: string;
+}
 
 const PARAMETERS = ['tls', 'ca', 'token'];
 
@@ -23,19 +30,28 @@ export function connectionOptions({ name, url: address, timeoutMs }: WarehouseSe
     .split('/')
     .slice(1)
     .map((part) => percentDecode(part));
+  const headers = {
+    'x-trino-source': 'driftwatch',
+    'x-trino-catalog': catalog ?? '',
+    'x-trino-schema': schema ?? '',
+    'x-trino-session': `query_max_run_time=${Math.ceil(timeoutMs)}ms`,
+    'x-trino-time-zone': 'UTC',
+    // A token names its own user, and naming another would be impersonation.
+    'x-trino-user': user || (token ? '' : 'driftwatch'),
+  };
+  function certificate(file: string): Buffer {
+    try {
+      return readFileSync(file);
+    } catch (error) {
+      throw refusal(`names a "ca" that cannot be read: ${messageOf(error)}. Check the path.`);
+    }
+  }
   return {
     server: `${secure ? 'https' : 'http'}://${url.host}`,
-    source: 'driftwatch',
-    catalog,
-    schema,
-    ssl: ca ? { ca: readFileSync(ca) } : undefined,
-    auth: password ? new BasicAuth(user, password) : undefined,
-    session: { query_max_run_time: `${Math.ceil(timeoutMs)}ms` },
-    extraHeaders: {
-      'X-Trino-Time-Zone': 'UTC',
-      // A token names its own user, and naming another would be impersonation.
-      'X-Trino-User': user || (token ? '' : 'driftwatch'),
-      Authorization: token ? `Bearer ${token}` : '',
-    },
+    ca: ca ? certificate(ca) : undefined,
+    headers: Object.fromEntries(Object.entries(headers).filter(([, value]) => value)),
+    authorization: password
+      ? `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`
+      : token && `Bearer ${token}`,
   };
 }
