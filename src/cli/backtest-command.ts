@@ -68,6 +68,12 @@ async function printBacktest(model: Model, { span, results, alerts, blocked }: B
       [`${model.window} from`, 'Rows', 'Mean score', 'Highest PSI', `Estimated ${metric}`, 'Realised', 'Gap'],
       windows,
     );
+  // Without this, a span that could not be judged would read as one that had no alerts.
+  const unjudged = results.filter(
+    ({ check, status, segment }) => check === 'mean_score' && status === 'not_evaluable' && !segment,
+  );
+  for (const reason of new Set(unjudged.map((result) => result.reason)))
+    print('', `Some days were not judged. ${reason}`);
   if (alerts.length === 0) return;
   print('');
   await printTable(

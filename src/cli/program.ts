@@ -39,7 +39,8 @@ const COMMANDS = [
 
 export async function runProgram(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
-  const program = new Command('driftwatch').description(description).version(version).exitOverride();
+  const program = new Command('driftwatch').description(description).version(version);
+  program.showHelpAfterError().exitOverride();
   for (const register of COMMANDS) register(program);
   try {
     await program.parseAsync(argv);

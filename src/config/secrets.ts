@@ -7,11 +7,15 @@ const SECRET_VARIABLES = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_SIGNING_S
 // Anything shorter would blank out ordinary words and numbers.
 const SHORTEST_SECRET = 6;
 
-export function secretsInUrl(text: string | undefined): string[] {
-  if (!text || !URL.canParse(text)) return text ? [text] : [];
+/** Longest first, so that a password inside an address does not hide the address from `redact`. */
+const redactable = (secrets: string[]): string[] =>
+  [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+
+export function secretsInUrl(text = ''): string[] {
+  if (!URL.canParse(text)) return redactable([text]);
   const { password, searchParams } = new URL(text);
   const credentials = [...searchParams].filter(([key]) => /token|password|secret|key/i.test(key));
-  return [text, password, percentDecode(password), ...credentials.map(([, value]) => value)];
+  return redactable([text, password, percentDecode(password), ...credentials.map(([, value]) => value)]);
 }
 
 export function secretsOf(config: RawConfig, env: Environment): string[] {
@@ -27,7 +31,7 @@ export function secretsOf(config: RawConfig, env: Environment): string[] {
       .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')]),
     ...SECRET_VARIABLES.map((name) => env[name] ?? ''),
   ];
-  return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+  return redactable(secrets);
 }
 
 export function redact(text: string, secrets: readonly string[]): string {

@@ -1,7 +1,7 @@
 import type { Source } from '../config/model.js';
 import { Described } from '../warehouse/described.js';
 import type { ColumnKind } from '../warehouse/engine.js';
-import { asNumber, asText, type Field, isFiniteSql, isNumeric } from '../warehouse/fields.js';
+import { asNumber, type Field, isFiniteSql, isNumeric } from '../warehouse/fields.js';
 import { chunks } from '../warehouse/sql-text.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
@@ -19,13 +19,14 @@ export interface ColumnFacts {
 
 const ROWS_READ = 200_000;
 const COLUMNS_PER_QUERY = 10;
-const FACTS_PER_COLUMN = 6;
+const FACTS_PER_COLUMN = 7;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
+const JSON_LIKE = '^ *[{] *"';
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
 
-function holdings(kind: ColumnKind, mostlyDates: boolean): ColumnFacts['holds'] {
+function holdings(kind: ColumnKind, mostlyDates: boolean, mostlyJson: boolean): ColumnFacts['holds'] {
   if (mostlyDates || TIME_KINDS.includes(kind)) return 'times';
-  if (kind === 'other') return 'other';
+  if (mostlyJson || kind === 'other') return 'other';
   return isNumeric({ sql: '', kind }) ? 'numbers' : 'words';
 }
 
@@ -39,9 +40,14 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     const number = asNumber(dialect, field);
     const ofNumbers = (name: string): string =>
       isNumeric(field) ? `${name}(${number}) filter (where ${isFiniteSql(dialect, number)})` : '0';
-    const isDate = dialect.matches(asText(dialect, field), dialect.quote(DATE_LIKE));
-    const dates = field.kind === 'text' ? `count(*) filter (where ${isDate})` : '0';
-    return [`count(${field.sql})`, `count(distinct ${field.sql})`, dates, ...['min', 'max', 'avg'].map(ofNumbers)];
+    const textsLike = (pattern: string): string =>
+      field.kind === 'text' ? `count(*) filter (where ${dialect.matches(field.sql, dialect.quote(pattern))})` : '0';
+    return [
+      `count(${field.sql})`,
+      `count(distinct ${field.sql})`,
+      ...[DATE_LIKE, JSON_LIKE].map(textsLike),
+      ...['min', 'max', 'avg'].map(ofNumbers),
+    ];
   }
 
   const facts = chunks(described.columns, COLUMNS_PER_QUERY).map(async (columns) => {
@@ -51,8 +57,8 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     );
     return columns.map(({ name, kind }, index): ColumnFacts => {
       const own = row.slice(index * FACTS_PER_COLUMN).map(Number);
-      const [filled = 0, distinct = 0, dates = 0, min = 0, max = 0, mean = 0] = own;
-      return { name, holds: holdings(kind, dates > filled / 2), filled, distinct, min, max, mean };
+      const [filled = 0, distinct = 0, dates = 0, json = 0, min = 0, max = 0, mean = 0] = own;
+      return { name, holds: holdings(kind, dates > filled / 2, json > filled / 2), filled, distinct, min, max, mean };
     });
   });
   return (await Promise.all(facts)).flat();

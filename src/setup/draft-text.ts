@@ -16,6 +16,8 @@ export interface Draft {
   roles: Roles;
   cadence: Cadence;
   reference: Span;
+  /** For model versions that began after the reference. */
+  references: Record<string, Span>;
   /** Without it, the features are in the source's order. */
   ranking?: string[];
 }
@@ -53,12 +55,29 @@ function labelLines({ roles: { labels }, labels: source }: Draft): string[] {
   return [line(2, 'labels'), ...entries({ ...source, ...labels, join, delay: '30d' })];
 }
 
+function referenceLines({ reference, references }: Draft): string[] {
+  const later = Object.entries(references).map(([version, span]) =>
+    line(3, version, span, 'EDIT: a period when this version worked'),
+  );
+  return [
+    line(2, 'reference', reference, 'EDIT: a period when the model worked; never its training data'),
+    ...(later.length > 0 ? [line(2, 'references'), ...later] : []),
+  ];
+}
+
+function leftOutLines({ name, why, sql }: Roles['leftOut'][number]): string[] {
+  const example = sql ? [`      # KEY: { type: numeric, sql: ${JSON.stringify(sql)} }`] : [];
+  return [`      # ${JSON.stringify(name)} is left out: ${why}.`, ...example];
+}
+
 function featureLines({ roles: { features, leftOut }, ranking }: Draft): string[] {
   const ordered = features.toSorted((a, b) => (ranking ? ranking.indexOf(a.name) - ranking.indexOf(b.name) : 0));
   return [
-    line(2, 'features', features.length > 0 ? undefined : {}, ranking && 'most influence on the score first'),
+    features.length > 0
+      ? line(2, 'features', undefined, ranking && 'most influence on the score first')
+      : '    # features:',
     ...ordered.map(({ name, type }) => line(3, name, type)),
-    ...leftOut.map(({ name, why }) => `      # ${JSON.stringify(name)} is left out: ${why}.`),
+    ...leftOut.flatMap(leftOutLines),
     '      # Write { type: categorical, sensitive: true } for a feature whose values must never be shown.',
   ];
 }
@@ -82,8 +101,10 @@ export function draftText(draft: Draft): string {
     ...entries({ ...draft.predictions, id, time, score, prediction, version }),
     ...cutoff,
     ...labelLines(draft),
-    line(2, 'reference', draft.reference, 'EDIT: a period when the model worked; never its training data'),
+    ...referenceLines(draft),
     ...featureLines(draft),
+    '    # To break results down by a column, such as a region:',
+    '    # segments: [COLUMN]',
     '    # Built-in limits apply until you add your own. Each of yours needs your reason and your action.',
     '    # thresholds:',
     '    #   - check: psi',

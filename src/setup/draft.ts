@@ -7,12 +7,12 @@ import type { DateOrder, FileSource, Model, Source } from '../config/model.js';
 import { isWarehouseAddress, warehouseSettings } from '../config/resolve-sources.js';
 import { buildReferences } from '../monitor/build-reference.js';
 import { DayReader } from '../monitor/read-days.js';
-import { eachDay, earlier, lastCompleteDay, later, trailing } from '../profile/days.js';
+import { type Day, eachDay, earlier, lastCompleteDay, later, trailing } from '../profile/days.js';
 import { daysCovered } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { columnFacts } from './column-facts.js';
 import { type Draft, type DraftSource, draftText } from './draft-text.js';
-import { guessCadence, guessReference } from './guess-history.js';
+import { guessCadence, guessReference, guessVersionReference } from './guess-history.js';
 import { guessRoles, type Named } from './guess-roles.js';
 
 export interface DraftRequest extends Named {
@@ -30,7 +30,7 @@ export interface DraftRequest extends Named {
 
 const SCHEMA = fileURLToPath(new URL('../../driftwatch.schema.json', import.meta.url));
 const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|jsonl?|ndjson|gz|zst|xlsx?)$/i;
-const DAYS_FOR_CADENCE = 120;
+const RECENT_DAYS = 120;
 
 /** The source to read now, and how the configuration will name it. */
 function locate(given: string, { env, file, decimal, dateOrder }: DraftRequest): [Source, DraftSource] {
@@ -56,6 +56,15 @@ function nameFrom(source: DraftSource): string {
   return words.join('_').toLowerCase() || 'model';
 }
 
+/** The days up to `to` that have rows, oldest first, with the model versions that scored on each. */
+async function recentBatches(reader: DayReader, to: Day): Promise<{ day: Day; versions: string[] }[]> {
+  const days = eachDay(trailing(to, RECENT_DAYS));
+  const census = await reader.census(days, 10_000);
+  return days
+    .map((day) => ({ day, versions: (census.get(day) ?? []).map(([version]) => version) }))
+    .filter(({ versions }) => versions.length > 0);
+}
+
 /** Inspects a source through aggregates, and drafts a configuration that loads. `notes` say what could not be guessed. */
 export async function draftConfig(
   warehouses: Warehouses,
@@ -79,6 +88,7 @@ export async function draftConfig(
     roles: guessRoles(columns, labelSource && (await columnFacts(warehouses, labelSource)), request),
     cadence: 'daily',
     reference: trailing(now.toISOString().slice(0, 10), 1),
+    references: {},
   };
   const loaded = (): Model => parseConfig(draftText(draft), file, { env, webhooks: false }).models[0] as Model;
 
@@ -88,20 +98,25 @@ export async function draftConfig(
     throw new UserError(`Column "${draft.roles.time}" is empty. Name the time of a prediction with --time.`);
   const to = later(covered.from, earlier(covered.to, lastCompleteDay(now, loaded())));
   draft.reference = guessReference({ from: covered.from, to });
-  const recent = await reader.census(eachDay(trailing(to, DAYS_FOR_CADENCE)), 10_000);
-  draft.cadence = guessCadence([...recent].flatMap(([day, versions]) => (versions.length > 0 ? day : [])));
+  const recent = await recentBatches(reader, to);
+  draft.cadence = guessCadence(recent.map(({ day }) => day));
 
   const notes: string[] = [];
   try {
     const model = loaded();
-    const built = await buildReferences(warehouses, model, model.reference, {
-      now,
-      matureThrough: undefined,
-    });
+    const built = await buildReferences(warehouses, model, model.reference, { now, matureThrough: undefined });
     draft.ranking = built[0]?.layout.ranking;
+    const newer = (recent.at(-1)?.versions ?? []).filter((version) => !built.some((one) => one.version === version));
+    for (const version of newer) {
+      const span = guessVersionReference(
+        recent.filter(({ versions }) => versions.includes(version)).map(({ day }) => day),
+      );
+      if (span && version) draft.references[version] = span;
+      else notes.push(`Version "${version}" has no reference yet, so it gets quality checks only.`);
+    }
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     notes.push(`The features are not ranked. ${error.message}`);
   }
-  return { text: draftText(draft), draft, covered, notes };
+  return { text: draftText(draft), draft, covered: { from: covered.from, to }, notes };
 }

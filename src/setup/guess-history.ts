@@ -4,6 +4,7 @@ import { addDays, type Day, daysBetween, later, type Span, spanLength, weekday }
 
 const LONGEST_REFERENCE = 91;
 const DAYS_OF_HISTORY = 730;
+const YOUNGEST_VERSION_DAYS = 28;
 
 /** From ascending days that have rows. */
 export function guessCadence(days: Day[]): Cadence {
@@ -19,4 +20,10 @@ export function guessReference(covered: Span): Span {
   const from = later(covered.from, addDays(covered.to, -DAYS_OF_HISTORY));
   const half = Math.min(LONGEST_REFERENCE, Math.ceil(spanLength({ from, to: covered.to }) / 2));
   return { from, to: addDays(from, (half < 7 ? half : half - (half % 7)) - 1) };
+}
+
+/** From a version's ascending days that have rows. Nothing, if it is too young to have been seen working. */
+export function guessVersionReference(days: Day[]): Span | undefined {
+  const span = { from: days[0] as Day, to: days.at(-1) as Day };
+  return spanLength(span) >= YOUNGEST_VERSION_DAYS ? guessReference(span) : undefined;
 }

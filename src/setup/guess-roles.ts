@@ -2,6 +2,7 @@ import { SCORE, type TaskName } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Feature } from '../config/model.js';
+import { identifier } from '../warehouse/sql-text.js';
 import type { ColumnFacts } from './column-facts.js';
 
 /** Columns that the user named, in place of a guess. */
@@ -20,7 +21,8 @@ export interface Roles {
   version?: string;
   labels?: { join?: string[]; label?: string; event_time?: string };
   features: Pick<Feature, 'name' | 'type'>[];
-  leftOut: { name: string; why: string }[];
+  /** `sql` is an example of picking a value out of the column. */
+  leftOut: { name: string; why: string; sql?: string }[];
 }
 
 const TIMES = [/scor|predict|infer/, /^(timestamp|ts|time|datetime|date|day)$/, /creat|event|log/, /./];
@@ -45,12 +47,8 @@ function pick(columns: ColumnFacts[], ...patterns: RegExp[]): ColumnFacts | unde
 function named(columns: ColumnFacts[], name: string | undefined): ColumnFacts | undefined {
   const found = columns.find((column) => column.name.toLowerCase() === name?.toLowerCase());
   if (found || name === undefined) return found;
-  throw new UserError(
-    `There is no column "${name}". ${suggest(
-      name,
-      columns.map((column) => column.name),
-    )}`,
-  );
+  const names = columns.map((column) => column.name);
+  throw new UserError(`There is no column "${name}". ${suggest(name, names)}`);
 }
 
 const isProbability = ({ holds, min, max, distinct }: ColumnFacts): boolean =>
@@ -159,7 +157,9 @@ export function guessRoles(columns: ColumnFacts[], labelColumns: ColumnFacts[] |
   for (const column of columns.filter(({ name }) => !taken.includes(name))) {
     const full = roles.features.length >= MOST_FEATURES ? `a draft stops at ${MOST_FEATURES} features` : undefined;
     const why = whyNotFeature(column) ?? full;
-    if (why) roles.leftOut.push({ name: column.name, why });
+    const plain = /^[a-z_]+$/.test(column.name);
+    const sql = column.holds === 'other' ? `${plain ? column.name : identifier(column.name)}->>'KEY'` : undefined;
+    if (why) roles.leftOut.push({ name: column.name, why, sql });
     else roles.features.push({ name: column.name, type: column.holds === 'numbers' ? 'numeric' : 'categorical' });
   }
   return roles;

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { UserError } from '../../src/config/errors.js';
 import { parseConfig } from '../../src/config/load.js';
-import { redact } from '../../src/config/secrets.js';
+import { redact, secretsInUrl } from '../../src/config/secrets.js';
 
 const GOOD = `timezone: Europe/London
 channel: C0123ML
@@ -66,6 +66,11 @@ test('a drop of 1 or more on a share is in percentage points', () => {
 
 test("the warehouse's password is known as a secret", () => {
   expect(redact('login hunter2-x failed', load(GOOD).secrets)).toBe('login [secret] failed');
+});
+
+test('an address without a password blanks out nothing but itself', () => {
+  const url = 'postgres://reader@db.invalid/ml';
+  expect(redact(`Cannot read ${url}.`, secretsInUrl(url))).toBe('Cannot read [secret].');
 });
 
 function loadsOrRefuses(text) {

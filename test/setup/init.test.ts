@@ -98,6 +98,32 @@ test('what cannot be guessed is asked for', async () => {
   await expect(drafted({ predictions: 'ml.scores' })).rejects.toThrow('set WAREHOUSE_URL');
 });
 
+test('a version that began after the reference gets its own, and JSON is offered as SQL, not as a category', async () => {
+  const place = await postgresPlace();
+  const history = eachDay({ from: '2026-01-05', to: '2026-05-24' }).flatMap((day) =>
+    rows
+      .slice(0, 5)
+      .map((row) => ({
+        ...row,
+        scored_at: day,
+        model_version: day < '2026-04-13' ? 'v1' : '2',
+        extra: `{"n": ${row.id}}`,
+      })),
+  );
+  const { table } = await place.add(
+    { scored_at: 'date', churn_proba: 'double', model_version: 'varchar', extra: 'varchar' },
+    history,
+  );
+  const env = { WAREHOUSE_URL: place.url };
+  const { text, model } = await drafted({ predictions: table }, env);
+  expect(model.versionReferences).toEqual({ 2: { span: { from: '2026-04-13', to: '2026-05-03' } } });
+  expect(model.features).toEqual([]);
+  const edited = text.replace('# features:', 'features:').replace('# KEY:', 'n:').replace("'KEY'", "'n'");
+  expect(parseConfig(edited, 'd.yaml', { env, webhooks: true }).models[0].features).toMatchObject([
+    { name: 'n', sql: "extra->>'n'" },
+  ]);
+});
+
 test('cadence follows the gaps between batches', () => {
   const mondays = DAYS.filter((day) => weekday(day) === 0);
   expect([DAYS, mondays, ['2026-01-01', '2026-02-01', '2026-03-01']].map(guessCadence)).toEqual([
