@@ -175,7 +175,12 @@ it('announces a loosened threshold, and keeps the version that judged the past',
 });
 
 it.each([
-  ['drift', 'tenure = tenure + 15', { thresholds: [{ ...PSI_LIMIT, why: 'Put better.' }] }, '1 breaching'],
+  [
+    'drift',
+    "plan = case when i < 200 then 'pro' else plan end",
+    { thresholds: [{ ...PSI_LIMIT, why: 'Put better.' }] },
+    '1 breaching',
+  ],
   ['block', 'charges = null', { reference: { from: day(0), to: day(55) } }, '1 blocked'],
 ])('keeps the %s of a monthly batch when the rules change between batches', async (_, fault, change, state) => {
   const monthly = { cadence: 'monthly', labels: undefined, reference: { from: day(0), to: day(27) } };

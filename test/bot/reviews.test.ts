@@ -125,11 +125,13 @@ it('takes an approver to mark broken data as expected while it is easing, since 
   expect(buttons(office.last('review'))).toEqual(['reject']);
 });
 
-it('blocks a missing batch although a short one was marked as expected', async () => {
-  const office = await driftingOffice();
-  await office.warehouse.run('delete from scores where d = 35 and i % 4 > 0 or d = 36');
+it('blocks a batch although a milder breach of the same signal was marked as expected', async () => {
+  const strict = { check: 'null_rate', above: 0.01, why: 'Charges are always known.', action: 'Ask billing.' };
+  const office = await driftingOffice({ models: { churn: { thresholds: [PSI_LIMIT, strict] } } });
+  // 4.5% of rows and then 7.5%: less than twice as bad, but past the 5 points that block.
+  await office.alter('charges = case when i >= 18 + 12 * (d - 35) then charges end', 35, 36);
   await office.liveTo(36);
-  await office.fill(OWNER, office.last('incident'), 'Expected', { reason, signals: ['Row count'] });
+  await office.fill(OWNER, office.last('incident'), 'Expected', { reason, signals: ['Missing share of charges'] });
   expect(await office.audit('signal.expected')).toHaveLength(1);
   await office.liveTo(37);
   expect(buttons(office.last('review'))).toEqual(['reject']);
