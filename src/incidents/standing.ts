@@ -34,6 +34,8 @@ const TREND_WINDOWS = 12;
 const WATCHES_KEPT = 3;
 const PREFERRED_DAYS = 7;
 
+const worstFirst = (a: Result, b: Result): number => (b.severity ?? 0) - (a.severity ?? 0);
+
 /** The one result that stands for a measure: nearest a week long, of the busiest version, and for PSI the highest. */
 function representative(model: Model, measure: Measure, results: Result[]): Result | undefined {
   const ofMetric = CHECKS[measure].subject === 'metric';
@@ -56,18 +58,23 @@ function latestPerformance(before: Result[], windows: Result[]): Result[] {
   return [...before.filter((old) => !superseded(old)), ...fresh];
 }
 
+function worstWatches(results: Result[]): Result[] {
+  const watches = results.filter(({ status, limit }) => status === 'watch' && limit).sort(worstFirst);
+  const keys = watches.map(signalKey);
+  return watches.filter((result, index) => keys.indexOf(signalKey(result)) === index).slice(0, WATCHES_KEPT);
+}
+
 export function advanceStanding(before: Standing, model: Model, verdict: Verdict): Standing {
   const { results, windows, blocked } = verdict;
   const [latest, trends] = [{ ...before.latest }, { ...before.trends }];
   for (const measure of MEASURES) {
     const point = representative(model, measure, windows);
-    latest[measure] = representative(model, measure, results) ?? point ?? latest[measure];
+    // Of a multiclass model's mean scores, the latest shown is the one that moved most. Its trend keeps to one class.
+    const today = results.filter(({ check }) => check === measure).sort(worstFirst);
+    latest[measure] = representative(model, measure, today) ?? point ?? latest[measure];
     const earlier = (trends[measure] ?? []).filter(({ to }) => !point || to < point.to);
     trends[measure] = (point ? [...earlier, point] : earlier).slice(-TREND_WINDOWS);
   }
-  const watches = results.filter(({ status, limit }) => status === 'watch' && limit);
-  const worstLast = watches.sort((a, b) => (a.severity ?? 0) - (b.severity ?? 0));
-  const distinct = [...new Map(worstLast.map((result) => [signalKey(result), result])).values()];
   const pastQuality = results.filter(({ check }) => CHECKS[check].layer > 1);
   const judged = pastQuality.some(({ status }) => ['ok', 'watch', 'breach'].includes(status));
   // Between the batches of a weekly or monthly model there is nothing to judge, and the last batch stands.
@@ -78,9 +85,7 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
     trends,
     trails: advanceTrails(before.trails, verdict, model.cadence),
     performance: latestPerformance(before.performance, windows),
-    watching: resting
-      ? before.watching
-      : distinct.sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0)).slice(0, WATCHES_KEPT),
+    watching: resting ? before.watching : worstWatches(results),
     unjudged: resting && before.latest.mean_score ? before.unjudged : unjudged,
     error: blocked ? undefined : results.find(({ status }) => status === 'error')?.reason,
   };

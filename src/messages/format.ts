@@ -14,6 +14,10 @@ const PERCENTAGES: readonly CheckId[] = [
   'score_sum',
 ];
 
+// A rare event's mean score, or a prediction in large units, is lost in three decimals.
+const OF_ANY_SCALE: readonly CheckId[] = ['mean_score', 'base_rate', 'estimated', 'cbpe', 'realised'];
+const NOISE = 1e-9;
+
 export const isPercentage = (check: CheckId): boolean => PERCENTAGES.includes(check);
 
 const formatter = (options: Intl.NumberFormatOptions): ((value: number) => string) =>
@@ -34,8 +38,13 @@ export function formatNumber(value: number | null | undefined): string {
 export const formatPercent = (share: number | null | undefined): string =>
   share === null || share === undefined ? NO_VALUE : tenthsOfPercent(share);
 
-export const formatValue = (check: CheckId, value: number | null | undefined): string =>
-  isPercentage(check) ? formatPercent(value) : formatNumber(value);
+export function formatValue(check: CheckId, value: number | null | undefined): string {
+  if (isPercentage(check)) return formatPercent(value);
+  const size = Math.abs(value ?? 0);
+  return OF_ANY_SCALE.includes(check) && size > NOISE && size < 0.1
+    ? threeDigits(value as number)
+    : formatNumber(value);
+}
 
 /** With more digits when that is what it takes to tell a value from its limit. */
 export function formatApart(check: CheckId, value: number, other: number | undefined): string {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { CHECK_IDS } from '../../src/config/catalog.js';
+import { advanceStanding, NO_STANDING } from '../../src/incidents/standing.js';
 import { digestReplies } from '../../src/messages/digest.js';
 import { loadRenderer } from '../../src/messages/html/render.js';
 import { loadWording } from '../../src/messages/wording.js';
@@ -81,6 +82,23 @@ it('says which way a gap is worse', () => {
   expect(say('signal.name', gap('roc_auc'))).toBe('AUC gap (how much worse than the scores promised)');
   expect(say('signal.name', gap('mae'))).toBe('MAE gap (below 0 is worse than promised)');
   expect(say('diagnosis.labels', gap('mae', -9.6))).toContain('MAE was 9.6 higher than the scores promised');
+});
+
+it.each([
+  [{ task: 'regression', check: 'mean_score', value: 0.00021 }, 'Mean prediction is 0.00021'],
+  [{ task: 'regression', check: 'null_rate', subject: 'score', value: 0.5 }, 'Missing share of the prediction is 50%'],
+  [
+    { task: 'multiclass', check: 'base_rate', subject: 'sales', value: 0.25 },
+    'Share of outcomes that are `sales` is 0.25',
+  ],
+])('words %o for its task', (result, expected) => {
+  expect(say('signal.brief', { ...WEEK, ...result })).toBe(`${expected} (6–12 Apr)`);
+});
+
+it('shows the mean score of the class that moved', () => {
+  const mean = (subject, severity) => ({ ...WEEK, check: 'mean_score', subject, severity, rows: 900, value: 0.3 });
+  const verdict = { results: [mean('billing', 0), mean('sales', 2)], windows: [] };
+  expect(advanceStanding(NO_STANDING, { task: 'multiclass' }, verdict).latest.mean_score.subject).toBe('sales');
 });
 
 it('draws each weekly batch once, and diagnoses it between batches', async () => {
