@@ -174,23 +174,20 @@ it('announces a loosened threshold, and keeps the version that judged the past',
   expect(office.posts('thresholds')).toHaveLength(1);
 });
 
+const NO_GAPS = { check: 'null_rate', above: 0.05, why: 'Charges are always known.', action: 'Ask billing.' };
+
 it.each([
-  [
-    'drift',
-    "plan = case when i < 200 then 'pro' else plan end",
-    { thresholds: [{ ...PSI_LIMIT, why: 'Put better.' }] },
-    '1 breaching',
-  ],
-  ['block', 'charges = null', { reference: { from: day(0), to: day(55) } }, '1 blocked'],
-])('keeps the %s of a monthly batch when the rules change between batches', async (_, fault, change, state) => {
-  const monthly = { cadence: 'monthly', labels: undefined, reference: { from: day(0), to: day(27) } };
+  ['threshold', { thresholds: [{ ...NO_GAPS, why: 'Put better.' }] }],
+  ['reference', { reference: { from: day(0), to: day(55) } }],
+])('keeps a monthly batch blocked when its %s changes between batches', async (_, change) => {
+  const monthly = { cadence: 'monthly', labels: undefined, thresholds: [NO_GAPS] };
   const office = await officeForTest({ models: { churn: monthly } });
   await office.warehouse.run('delete from scores where d % 28 > 0');
-  await office.alter(fault, 56);
+  await office.alter('charges = null', 56);
   await office.jumpTo(68);
   await office.restart({ churn: { ...monthly, ...change } });
   expect(office.posts('incident').map(({ text }) => text)).toEqual([expect.not.stringContaining('resolved')]);
-  expect((await office.ask('digest')).text).toContain(state);
+  expect((await office.ask('digest')).text).toContain('1 blocked');
 });
 
 it('announces references that are set, rolled back or changed in the configuration', async () => {
