@@ -7,6 +7,7 @@ import { decisionForm } from '../messages/forms.js';
 import type { ReviewRef } from '../messages/review.js';
 import { dueCall } from '../reviews/pipeline-call.js';
 import { type Attempt, type Decision, decide, type Review, refusalOf } from '../reviews/review.js';
+import { hasUnseenBlock } from '../store/blocked-batches.js';
 import { openIncidents } from '../store/incidents.js';
 import { readState } from '../store/model-states.js';
 import { latestReview, readReview } from '../store/reviews.js';
@@ -21,11 +22,19 @@ async function attemptBy(person: Person, model: Model, decision: Decision, { edi
   return { decision, edition, user: person.id, isApprover: await person.isAmong(model.review.approvers) };
 }
 
+/** That includes a latest batch that the gate has blocked and the bot has yet to look at. */
+async function isDataBroken(sql: Sql, { name }: Model): Promise<boolean> {
+  const state = await readState(sql, name);
+  if (!state?.progress) return false;
+  return isBlocked(troubleOf(state).findings) || hasUnseenBlock(sql, name, state.progress.through);
+}
+
 async function decidable(sql: Sql, model: Model, { number }: ReviewRef, attempt: Attempt, now: Date): Promise<Review> {
   const review = await readReview(sql, model.name, number);
-  const refused = review ? refusalOf(review, attempt, now) : 'closed';
+  if (!review) throw refusalAbout(model, 'closed');
+  const refused = refusalOf({ ...review, blocked: await isDataBroken(sql, model) }, attempt, now);
   if (refused) throw refusalAbout(model, refused);
-  return review as Review;
+  return review;
 }
 
 /** The click: the same checks as the submission, so that nobody writes a reason in vain. */
@@ -76,8 +85,7 @@ export async function retryCall(context: Context, person: Person, ref: ReviewRef
     const review = await latestReview(turn.sql, model.name);
     if (review?.number !== ref.number) throw refusalAbout(model, 'superseded');
     if (review.call?.status !== 'failed') throw refusalAbout(model, 'nothing_to_retry');
-    const state = await readState(turn.sql, model.name);
-    if (state && isBlocked(troubleOf(state).findings)) throw refusalAbout(model, 'blocked');
+    if (await isDataBroken(turn.sql, model)) throw refusalAbout(model, 'blocked');
     const { key, round } = review.call;
     const retried: Review = { ...review, call: dueCall(key, round + 1, turn.now) };
     await replyToReview(turn, review, `call/${round}`, note(turn.say, 'review.retried', { ...review, by: person.id }));

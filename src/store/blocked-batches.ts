@@ -26,6 +26,14 @@ export function batchesToLookAt(sql: Sql, model: string, lastComplete: Day): Pro
   );
 }
 
+export async function hasUnseenBlock(sql: Sql, model: string, from: Day): Promise<boolean> {
+  const rows = await sql.query('select 1 from blocked_batches where model = $1 and day >= $2 and seen = 0', [
+    model,
+    from,
+  ]);
+  return rows.length > 0;
+}
+
 /** A run of the gate that came in the meantime is still owed its look. */
 export async function markLookedAt(
   sql: Sql,

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { runGate } from '../../src/monitor/gate.js';
 import { readVerdicts } from '../../src/store/verdicts.js';
-import { buttons, day, driftingOffice, officeForTest, words } from '../support/office.js';
+import { buttons, day, driftingOffice, officeForTest, RISK, words } from '../support/office.js';
 
 /** Runs the gate as a pipeline would, then lets the bot wake within the same hour. Says whether it blocked. */
 async function gate(office, number) {
@@ -80,4 +80,14 @@ it('reports an old blocked batch once, and revises its result', async () => {
   expect(office.last('incident').text).toContain('batch blocked');
   const told = office.replies(office.last('incident')).filter(({ text }) => text.includes('the gate blocked'));
   expect(told.map(({ text }) => text)).toEqual([expect.stringContaining('22 Feb')]);
+});
+
+it('refuses an approval from the moment that the gate blocks, before the bot has looked', async () => {
+  const office = await driftingOffice();
+  await office.click(RISK, office.last('review'), 'Approve');
+  await office.alter('charges = null', 35, 35);
+  await runGate(office.bot.sources, office.bot.config.models[0], day(35), { now: office.now() });
+  await office.submit(RISK, { reason: 'The shift is real.' });
+  expect(office.pipeline.calls).toEqual([]);
+  expect(words(office.lastPrivate(RISK))).toContain('is broken');
 });
