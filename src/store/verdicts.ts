@@ -16,10 +16,7 @@ export interface Basis {
   referenceChoice: number;
 }
 
-export interface StoredVerdict extends KeptVerdict, Basis {
-  revision: number;
-  judgedAt: Date;
-}
+export type StoredVerdict = KeptVerdict & Basis;
 
 export interface PackedVerdict {
   day: Day;
@@ -55,20 +52,12 @@ export async function saveVerdict(
   );
 }
 
-/** Oldest first. */
-export async function readVerdicts(
-  sql: Sql,
-  model: string,
-  { from, to }: Span,
-  revisions: 'latest' | 'all' = 'latest',
-): Promise<StoredVerdict[]> {
-  const rows = await sql.query<Omit<StoredVerdict, keyof KeptVerdict> & { body: Uint8Array }>(
-    `select revision, judged_at as "judgedAt", thresholds_through as "thresholdsThrough",
-       reference_choice as "referenceChoice", body
-     from verdicts v where model = $1 and day between $2 and $3
-       and ($4 or not exists (select from verdicts where model = $1 and day = v.day and revision > v.revision))
-     order by day, revision`,
-    [model, from, to, revisions === 'all'],
+/** The latest revision of each day, oldest day first. */
+export async function readVerdicts(sql: Sql, model: string, { from, to }: Span): Promise<StoredVerdict[]> {
+  const rows = await sql.query<Basis & { body: Uint8Array }>(
+    `select distinct on (day) thresholds_through as "thresholdsThrough", reference_choice as "referenceChoice", body
+     from verdicts where model = $1 and day between $2 and $3 order by day, revision desc`,
+    [model, from, to],
   );
   return rows.map(({ body, ...row }) => ({ ...JSON.parse(inflateRawSync(body).toString()), ...row }));
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { runGate } from '../../src/monitor/gate.js';
-import { readVerdicts } from '../../src/store/verdicts.js';
+import { revisionsOf } from '../store/contents.js';
 import { buttons, day, driftingOffice, officeForTest, RISK, words } from '../support/office.js';
 
 /** Runs the gate as a pipeline would, then lets the bot wake within the same hour. Says whether it blocked. */
@@ -12,7 +12,7 @@ async function gate(office, number) {
 }
 
 const looks = async ({ store }) => (await store.query("select state->'runs' as runs from model_states"))[0].runs;
-const verdictsOf = ({ store }, number) => readVerdicts(store, 'churn', { from: day(number), to: day(number) }, 'all');
+const verdictsOf = ({ store }, number) => revisionsOf(store, 'churn', day(number));
 const REPAIR = 'charges = 20 + i * 13 % 80';
 
 it("reports today's blocked batch at once, and not again when the day is complete", async () => {

@@ -4,6 +4,7 @@ import { exportAudit } from '../../src/jobs/audit-export.js';
 import { auditCsv } from '../../src/messages/html/audit.js';
 import { restoreReference, setReference } from '../../src/monitor/references.js';
 import { readVerdicts } from '../../src/store/verdicts.js';
+import { revisionsOf } from '../store/contents.js';
 import {
   ANALYST,
   buttons,
@@ -161,7 +162,7 @@ it('announces a loosened threshold, and keeps the version that judged the past',
     /above 0.2 → \*above 9\*.*version 2\n:warning: \*Loosened while it was breaching/,
   );
   expect(office.last('review').text).toContain('withdrawn');
-  const verdicts = await readVerdicts(office.store, 'churn', { from: day(34), to: day(34) }, 'all');
+  const verdicts = await revisionsOf(office.store, 'churn', day(34));
   const breached = verdicts.map(({ results }) =>
     results.some(({ check, status }) => check === 'psi' && status === 'breach'),
   );

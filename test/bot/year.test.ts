@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { verifyAudit } from '../../src/store/audit-log.js';
-import { readVerdicts } from '../../src/store/verdicts.js';
+import { revisionsOf } from '../store/contents.js';
 import { ANALYST, buttons, day, type Office, OWNER, openOffice, PSI_LIMIT, RISK, words } from '../support/office.js';
 
 const AUC_FLOOR = {
@@ -74,7 +74,7 @@ describe('a year of one model, through Bolt', () => {
     expect(lastReply()).toContain('The block is lifted');
     expect(lastReply()).toContain('25 May, 26 May, 27 May changed');
     expect(buttons(office.last('review'))).toEqual(['approve', 'reject']);
-    const verdicts = await readVerdicts(office.store, 'churn', { from: day(140), to: day(140) }, 'all');
+    const verdicts = await revisionsOf(office.store, 'churn', day(140));
     expect(verdicts.map(({ blocked }) => blocked)).toEqual([true, false]);
   });
 
