@@ -41,10 +41,13 @@ interface ExportOptions {
 
 function formatOf({ out = '', format, json }: ExportOptions): string {
   if (json) return 'json';
-  return format ?? path.extname(out).slice(1).toLowerCase();
+  const chosen = format ?? (path.extname(out).slice(1).toLowerCase() || 'html');
+  if (FORMATS.includes(chosen)) return chosen;
+  throw new UserError(`Cannot write a .${chosen} file. End its name with .html, .csv or .json, or give --format.`);
 }
 
 async function exportRecord(model: string, options: ExportOptions): Promise<void> {
+  const format = formatOf(options);
   const [{ exportAudit }, { auditCsv, auditHtml }] = await Promise.all([
     import('../jobs/audit-export.js'),
     import('../messages/html/audit.js'),
@@ -53,7 +56,6 @@ async function exportRecord(model: string, options: ExportOptions): Promise<void
     await refuseEmpty(store);
     return exportAudit(store, model, new Date());
   });
-  const format = formatOf(options);
   const text = format === 'json' ? `${JSON.stringify(record)}\n` : (format === 'csv' ? auditCsv : auditHtml)(record);
   if (options.out) await saveAs(options.out, text);
   else process.stdout.write(text);

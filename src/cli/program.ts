@@ -40,7 +40,8 @@ const COMMANDS = [
 export async function runProgram(argv: string[]): Promise<void> {
   const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
   const program = new Command('driftwatch').description(description).version(version);
-  program.showHelpAfterError().exitOverride();
+  // Otherwise --version after a command would print ours and exit 0, which a pipeline takes for a pass.
+  program.enablePositionalOptions().showHelpAfterError().exitOverride();
   for (const register of COMMANDS) register(program);
   try {
     await program.parseAsync(argv);

@@ -7,7 +7,8 @@ import { type Finding, fail, ok, warn } from './finding.js';
 import { manifestScopes } from './manifest.js';
 
 const REINSTALL = 'under OAuth & Permissions, and reinstall the app.';
-const COPY_AGAIN = "Copy it again from the app's settings.";
+const COPY_BOT_TOKEN = 'Copy it again from OAuth & Permissions: it starts with xoxb-.';
+const COPY_APP_TOKEN = 'Copy it again from Basic Information, App-Level Tokens: it starts with xapp-.';
 
 /** Slack's refusal as a failure, with the fix for its code. */
 function refused(topic: string, error: unknown, fixes: Record<string, string>, otherwise: string): Finding {
@@ -37,7 +38,7 @@ async function checkTransport(client: (token: string) => WebClient, env: Environ
     .apps.connections.open()
     .then(
       () => ok('SLACK_APP_TOKEN', 'It can open Socket Mode.'),
-      (error) => refused('SLACK_APP_TOKEN', error, {}, COPY_AGAIN),
+      (error) => refused('SLACK_APP_TOKEN', error, {}, COPY_APP_TOKEN),
     );
 }
 
@@ -103,7 +104,7 @@ export async function checkSlack({ models }: Config, env: Environment): Promise<
   try {
     us = await client.auth.test();
   } catch (error) {
-    return [...findings, refused('SLACK_BOT_TOKEN', error, {}, COPY_AGAIN)];
+    return [...findings, refused('SLACK_BOT_TOKEN', error, {}, COPY_BOT_TOKEN)];
   }
   findings.push(
     us.bot_id

@@ -14,6 +14,8 @@ export async function checkStore({ DATABASE_URL: connectionString }: Environment
       'store',
       'History is kept in .driftwatch/. Set DATABASE_URL before running on a host that wipes its disk.',
     );
+  if (!/^postgres(ql)?:\/\//.test(connectionString))
+    return fail('store', 'DATABASE_URL is not a PostgreSQL address. Write postgres://USER:PASSWORD@HOST/DATABASE.');
   const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 10_000, application_name: 'driftwatch' });
   try {
     const { writable, creates } = (await pool.query(ABILITIES)).rows[0];

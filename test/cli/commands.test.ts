@@ -12,6 +12,7 @@ test('the gate exits 0 on a sound batch, 1 on a broken one, and 2 when it cannot
     stdout: expect.stringMatching(/^BLOCKED[\s\S]*blocks +null_rate amount/),
   });
   expect(await gate('--date', '1 April')).toMatchObject({ code: 2, stderr: expect.stringMatching(/YYYY-MM-DD/) });
+  expect(await gate('--version', 'v2')).toMatchObject({ code: 2, stderr: expect.stringMatching(/unknown option/) });
   await site.sql('drop table scores');
   const { code, stdout } = await gate('--date', WEEK.from, '--json');
   expect([code, JSON.parse(stdout).error]).toEqual([2, expect.stringMatching(/Cannot read table scores/)]);
@@ -50,4 +51,14 @@ test('a backtest exits 0 whatever it finds, and refuses a span past the limit', 
     code: 2,
     stderr: expect.stringMatching(/limit is 1100/),
   });
+});
+
+test('a backtest says so when a version could not be judged', async () => {
+  const site = await newSite({
+    columns: { v: "case when live then 'new' else 'old' end" },
+    model: { predictions: { version: 'v' } },
+  });
+  expect((await site.cli('backtest', 'm', ...SPAN)).stdout).toContain(
+    'Some days were not judged. Version "new" has no reference',
+  );
 });

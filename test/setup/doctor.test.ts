@@ -52,6 +52,7 @@ test('a warehouse or store that is down is a failure, and a new store is left em
     status: 'fail',
     text: expect.stringContaining('Check DATABASE_URL'),
   });
+  expect((await checkStore({ DATABASE_URL: 'driftwatch' })).text).toMatch(/not a PostgreSQL address/);
   const { url, run } = await newDatabase();
   expect(await checkStore({ DATABASE_URL: url })).toMatchObject({ status: 'ok' });
   expect(await run("select 1 from pg_tables where schemaname = 'public'")).toEqual([]);

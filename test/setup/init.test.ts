@@ -101,14 +101,12 @@ test('what cannot be guessed is asked for', async () => {
 test('a version that began after the reference gets its own, and JSON is offered as SQL, not as a category', async () => {
   const place = await postgresPlace();
   const history = eachDay({ from: '2026-01-05', to: '2026-05-24' }).flatMap((day) =>
-    rows
-      .slice(0, 5)
-      .map((row) => ({
-        ...row,
-        scored_at: day,
-        model_version: day < '2026-04-13' ? 'v1' : '2',
-        extra: `{"n": ${row.id}}`,
-      })),
+    rows.slice(0, 5).map((row) => ({
+      ...row,
+      scored_at: day,
+      model_version: day < '2026-04-13' ? 'v1' : '2',
+      extra: `{"n": ${row.id}}`,
+    })),
   );
   const { table } = await place.add(
     { scored_at: 'date', churn_proba: 'double', model_version: 'varchar', extra: 'varchar' },
