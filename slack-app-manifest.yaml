@@ -1,4 +1,4 @@
-# Paste this at https://api.slack.com/apps: Create New App, From a manifest. docs/slack.md has the steps.
+# Paste this at https://api.slack.com/apps: Create New App, From a manifest.
 display_information:
   name: Driftwatch
   description: Tells you when a production model has quietly stopped working.

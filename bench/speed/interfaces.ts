@@ -128,6 +128,15 @@ async function largeDays() {
   await site.close();
 }
 
+async function largeDaysInParquet() {
+  const site = await openSite({ rows: 2_000_000, engine: 'parquet' });
+  const bot = await openBot(site, weekOf(1).from);
+  await bot.wakeAfter(0);
+  printRow('The scheduler on that week from Parquet', ms(await bot.wakeAfter(7 * 24)));
+  await bot.close();
+  await site.close();
+}
+
 async function manyModels(models) {
   const site = await openSite({ rows: 2000, models });
   const bot = await openBot(site, weekOf(2).from);
@@ -140,5 +149,5 @@ async function manyModels(models) {
 
 printHead('Through the bot and the other commands', 'Result');
 if (isChosen('bot: year')) await yearOfOneModel();
-if (isChosen('bot: large')) await largeDays();
+if (isChosen('bot: large')) await largeDays().then(largeDaysInParquet);
 if (isChosen('bot: models')) for (const models of [20, 200]) await manyModels(models);

@@ -76,6 +76,7 @@ export function bareScanSql(shape, relation, { from, to }) {
   const value = ({ name, type }) =>
     shape.json ? `(features->>'${name}')${type === 'numeric' ? '::float8' : ''}` : name;
   const sums = featuresOf(shape).map((feature) => `${feature.type === 'numeric' ? 'sum' : 'count'}(${value(feature)})`);
+  if (shape.task === 'multiclass') sums.push('sum(other)', 'sum(third)');
   const labels = shape.labelTable ? 'join outcomes using (id)' : '';
   return `select sum(score), count(${labels ? 'outcomes.' : ''}label), ${sums} from ${relation} ${labels}
     where scored_at >= timestamp '${from} 00:00:00' and scored_at < timestamp '${addDays(to, 1)} 00:00:00'`;

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { DuckDBInstance } from '@duckdb/node-api';
 import pg from 'pg';
-import { Trino } from 'trino-client';
+import { openTrino } from '../../src/warehouse/trino/engine.js';
 import { startPostgres } from '../../test/support/postgres-server.js';
 import { modelOf, rowsSql } from './tables.js';
 
@@ -15,8 +15,8 @@ const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("p
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'driftwatch-bench-'));
 const server = await startPostgres('-c shared_buffers=4GB -c timezone=UTC');
 process.on('exit', () => {
-  server.remove();
-  fs.rmSync(scratch, { recursive: true, force: true });
+  server.halt();
+  for (const folder of [server.folder, scratch]) fs.rmSync(folder, { recursive: true, force: true });
 });
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
@@ -66,22 +66,15 @@ const ENGINES = {
   async trino(shape, name) {
     const { startTrino } = await import('../../test/trino/server.js');
     const { port, stop } = await startTrino(path.join(scratch, name), 0);
-    const client = Trino.create({
-      server: `http://127.0.0.1:${port}`,
-      catalog: 'memory',
-      schema: 'default',
-      extraHeaders: { 'X-Trino-User': 'bench' },
-    });
-    async function query(sql) {
-      for await (const { error } of await client.query(sql)) if (error) throw new Error(error.message);
-    }
+    const url = `trino://bench@127.0.0.1:${port}/memory/default`;
+    const { query, close } = openTrino({ name: 'bench', url, connections: 1, timeoutMs: 3_600_000 });
     await query(`create table scores as ${rowsSql(shape)}`);
     return {
-      url: `trino://bench@127.0.0.1:${port}/memory/default`,
+      url,
       source: { table: 'scores' },
       relation: 'scores',
       query,
-      close: stop,
+      close: () => close().then(stop),
     };
   },
 };

@@ -47,7 +47,9 @@ function obstacle({ track, span, profile, matureThrough }: View, check: Check): 
   if (profile.rows === 0) return notEvaluable('There are no rows to judge.');
   if (layer === 1) return undefined;
   if (!track.hasReference)
-    return notEvaluable(`Version "${track.version}" has no reference yet, so it gets quality checks only.`);
+    return notEvaluable(
+      `Version "${track.version}" has no reference yet, so it gets quality checks only. Give it one under "references".`,
+    );
   return profile.rows < FEWEST_ROWS
     ? notEvaluable(`There are ${profile.rows} rows, and it needs ${FEWEST_ROWS}.`)
     : undefined;

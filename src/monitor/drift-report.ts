@@ -24,6 +24,8 @@ export async function driftReport(
   const { feature, by } = options;
   const names = model.features.map(({ name }) => name);
   requireAmong(feature, names, 'feature', model);
+  if (by !== undefined && model.segments.length === 0)
+    throw new UserError(`${model.name} has no segments. Add "${by}" under "segments" in the configuration.`);
   requireAmong(by, model.segments, 'segment', model);
   if (names.length === 0)
     throw new UserError(`${model.name} has no features. List them under "features" in the configuration.`);

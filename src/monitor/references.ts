@@ -157,9 +157,9 @@ export async function referencesInForce(
 
 function versionChosen(model: Model, version: string | undefined): string {
   if (model.predictions.version && version === undefined)
-    throw new UserError(`${model.name} has versions. Say which one with --version.`);
+    throw new UserError(`${model.name} has versions. Say which one with --model-version.`);
   if (!model.predictions.version && version)
-    throw new UserError(`${model.name} has no version column. Leave out the version.`);
+    throw new UserError(`${model.name} has no version column. Leave out --model-version.`);
   return version ?? '';
 }
 

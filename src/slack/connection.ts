@@ -55,7 +55,7 @@ export function connect(env: Environment, log: Logger): Connection {
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = env;
   if (!botToken)
     throw new UserError(
-      'SLACK_BOT_TOKEN is not set. Create the Slack app as docs/slack.md says, or try "driftwatch sandbox".',
+      'SLACK_BOT_TOKEN is not set. Create the Slack app from "driftwatch manifest", or try "driftwatch sandbox".',
     );
   if (!appToken && !signingSecret)
     throw new UserError('Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.');

@@ -7,7 +7,16 @@ function statementsOn(client: pg.Pool | pg.PoolClient): Sql {
   return { query: async (text, params) => (await client.query(text, params)).rows };
 }
 
+function whyNotOpened(error: unknown): UserError {
+  // The migration library puts a stack trace in its message.
+  const [problem = ''] = messageOf(error).split('\n');
+  const fix = /permission denied/.test(problem) ? 'Grant CREATE on its schema to the role in' : 'Check';
+  return new UserError(`Cannot open the store: ${problem}. ${fix} DATABASE_URL.`);
+}
+
 export async function openPostgresStore(connectionString: string): Promise<Store> {
+  // pg would take any other text for the name of a database on a host called "base".
+  if (!/^postgres(ql)?:\/\//.test(connectionString)) throw new UserError('DATABASE_URL must start with postgres://.');
   const pool = new pg.Pool({
     connectionString,
     application_name: 'driftwatch',
@@ -53,9 +62,7 @@ export async function openPostgresStore(connectionString: string): Promise<Store
     if (await needsMigrating(store)) await withClient(migrate);
   } catch (error) {
     await pool.end();
-    throw error instanceof UserError
-      ? error
-      : new UserError(`Cannot open the store: ${messageOf(error)}. Check DATABASE_URL.`);
+    throw error instanceof UserError ? error : whyNotOpened(error);
   }
   return store;
 }

@@ -43,9 +43,11 @@ export async function startPostgres(settings = '') {
     url: `postgres://postgres@127.0.0.1:${port}`,
     start,
     halt,
-    remove() {
+    folder: data,
+    async remove() {
       halt();
-      fs.rmSync(data, { recursive: true, force: true });
+      // A teardown that blocks for seconds makes vitest report workers that would not end.
+      await fs.promises.rm(data, { recursive: true, force: true });
     },
   };
 }
