@@ -72,11 +72,12 @@ test("users' text stays text in the report and its charts", async () => {
   });
   const report = await buildReport(site.sources, { ...site.model, name: MARK }, WEEK, { now: LATER });
   const plain = reportHtml(report);
+  const asJson = JSON.stringify(report, (_, value) => (ArrayBuffer.isView(value) ? [...value] : value));
   expect(plain).toContain(`>${MARK}0</text>`);
   fc.assert(
     fc.property(typed, (text) => {
       const swap = (_, value) => (typeof value === 'string' ? value.replaceAll(MARK, () => text) : value);
-      const html = reportHtml({ ...JSON.parse(JSON.stringify(report), swap), names: report.names });
+      const html = reportHtml({ ...JSON.parse(asJson, swap), names: report.names });
       expect(skeleton(html)).toEqual(skeleton(plain));
       expect(parse(html).querySelector('[data-label="Reason"]').textContent).toBe(`${text} why`);
     }),
