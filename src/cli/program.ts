@@ -6,6 +6,7 @@ import { registerAudit } from './audit-command.js';
 import { registerBacktest } from './backtest-command.js';
 import { registerDemo } from './demo-command.js';
 import { registerDoctor } from './doctor-command.js';
+import { loadEnvFile } from './env-file.js';
 import { registerGate } from './gate-command.js';
 import { registerInit } from './init-command.js';
 import { registerManifest } from './manifest-command.js';
@@ -44,6 +45,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   program.enablePositionalOptions().showHelpAfterError().exitOverride();
   for (const register of COMMANDS) register(program);
   try {
+    loadEnvFile();
     await program.parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) {
