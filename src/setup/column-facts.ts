@@ -1,7 +1,7 @@
 import type { Source } from '../config/model.js';
 import { Described } from '../warehouse/described.js';
 import type { ColumnKind } from '../warehouse/engine.js';
-import { asNumber, type Field, isFiniteSql, isNumeric } from '../warehouse/fields.js';
+import { asNumber, type Field, isNumeric } from '../warehouse/fields.js';
 import { chunks } from '../warehouse/sql-text.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
@@ -12,14 +12,14 @@ export interface ColumnFacts {
   /** Rows that have a value. */
   filled: number;
   distinct: number;
-  min: number;
-  max: number;
+  /** Rows whose value lies between 0 and 1, and their mean. */
+  fractions: number;
   mean: number;
 }
 
 const ROWS_READ = 200_000;
 const COLUMNS_PER_QUERY = 10;
-const FACTS_PER_COLUMN = 7;
+const FACTS_PER_COLUMN = 6;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
 const JSON_LIKE = '^ *[{] *"';
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
@@ -38,15 +38,15 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
   function aggregates(field: Field): string[] {
     if (field.kind === 'other') return Array(FACTS_PER_COLUMN).fill('0');
     const number = asNumber(dialect, field);
-    const ofNumbers = (name: string): string =>
-      isNumeric(field) ? `${name}(${number}) filter (where ${isFiniteSql(dialect, number)})` : '0';
+    const ofFractions = (aggregate: string): string =>
+      isNumeric(field) ? `${aggregate}(${number}) filter (where ${number} between 0 and 1)` : '0';
     const textsLike = (pattern: string): string =>
       field.kind === 'text' ? `count(*) filter (where ${dialect.matches(field.sql, dialect.quote(pattern))})` : '0';
     return [
       `count(${field.sql})`,
       `count(distinct ${field.sql})`,
       ...[DATE_LIKE, JSON_LIKE].map(textsLike),
-      ...['min', 'max', 'avg'].map(ofNumbers),
+      ...['count', 'avg'].map(ofFractions),
     ];
   }
 
@@ -57,8 +57,8 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     );
     return columns.map(({ name, kind }, index): ColumnFacts => {
       const own = row.slice(index * FACTS_PER_COLUMN).map(Number);
-      const [filled = 0, distinct = 0, dates = 0, json = 0, min = 0, max = 0, mean = 0] = own;
-      return { name, holds: holdings(kind, dates > filled / 2, json > filled / 2), filled, distinct, min, max, mean };
+      const [filled = 0, distinct = 0, dates = 0, json = 0, fractions = 0, mean = 0] = own;
+      return { name, holds: holdings(kind, dates > filled / 2, json > filled / 2), filled, distinct, fractions, mean };
     });
   });
   return (await Promise.all(facts)).flat();

@@ -51,8 +51,9 @@ function named(columns: ColumnFacts[], name: string | undefined): ColumnFacts | 
   throw new UserError(`There is no column "${name}". ${suggest(name, names)}`);
 }
 
-const isProbability = ({ holds, min, max, distinct }: ColumnFacts): boolean =>
-  holds === 'numbers' && min >= 0 && max <= 1 && distinct > 2;
+/** A few other values, such as a row of totals or -1 for a failure, do not make it a regression. */
+const isProbability = ({ fractions, filled, distinct }: ColumnFacts): boolean =>
+  fractions > 0.99 * filled && distinct > 2;
 
 /** Columns that share a prefix and whose means add up to 1, by the rest of their names. */
 function classScores(columns: ColumnFacts[]): Record<string, string> | undefined {

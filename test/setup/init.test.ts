@@ -92,6 +92,11 @@ test('class scores make a multiclass model, and a forecast a regression', async 
   });
 });
 
+test('a stray score outside 0 to 1 does not make a regression', async () => {
+  const { file } = await files.add(TYPES, rows.with(-1, { ...rows.at(-1), churn_proba: 231.5 }));
+  expect((await drafted({ predictions: file })).model.task).toBe('binary');
+});
+
 test('what cannot be guessed is asked for', async () => {
   const { file } = await files.add({ scored_at: 'date', tenure: 'double' }, rows);
   await expect(drafted({ predictions: file })).rejects.toThrow('Name it with --score');
