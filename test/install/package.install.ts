@@ -55,6 +55,9 @@ test.concurrent.for(Object.keys(SOURCES))(
     );
     expect(JSON.parse(stdout).results.findLast(({ check }) => check === 'psi').value).toBeCloseTo(Math.log(3), 9);
 
+    expect((await run(bin, ['manifest'], options)).stdout).toContain('command: /drift');
+    expect((await run(bin, ['templates', 'kind.blocked'], options)).stdout).toContain('inline "blocked"');
+
     const demo = spawn(bin, ['demo', '--port', '0'], options);
     const exited = once(demo, 'exit');
     let printed = '';
