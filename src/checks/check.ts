@@ -74,7 +74,7 @@ export interface Check {
   /** It has a meaning for one segment. */
   bySegment?: true;
   /** The built-in threshold in words. Without one, a check alerts only under a threshold of the user's. */
-  builtIn?: { limit: string; why: string; action: string; opensReview?: true };
+  builtIn?: { limit: string; regressionLimit?: string; why: string; action: string; opensReview?: true };
   subjects(track: Track): (string | null)[];
   /** Which subjects alert when a threshold names none. By default all do. */
   alerts?(track: Track, subject: string | null): boolean;

@@ -10,7 +10,8 @@ export function thresholdsOf(model: Model): Threshold[] {
     const hasSubjects = ['none', 'class'].includes(CHECKS[id].subject) || subjectsOf(model, id).length > 0;
     const isReplaced = model.thresholds.some((threshold) => threshold.id === builtInId(id));
     if (!builtIn || !hasSubjects || isReplaced || (id !== 'schema' && whyUnused(model, id))) return [];
-    const { limit, why, action, opensReview = false } = builtIn;
+    const { why, action, opensReview = false } = builtIn;
+    const limit = (model.task === 'regression' && builtIn.regressionLimit) || builtIn.limit;
     return [{ id: builtInId(id), check: id, subject: null, builtIn: limit, why, action, opensReview }];
   });
   return [...model.thresholds, ...builtIns];

@@ -42,7 +42,7 @@ function printChosen(model: string, choice: ReferenceChoice, { json }: OutputOpt
   else {
     print(
       `Reference ${choice.number} is now in force for ${model}: ${periodOf(choice)}, ${counted(choice.rows, 'row')}.`,
-      'The bot logs it, announces it and judges the latest day against it as soon as it is running.',
+      'The bot logs it, announces it and judges the latest batch against it as soon as it is running.',
     );
   }
 }
@@ -80,7 +80,7 @@ export function registerReference(program: Command): void {
     .description('freeze a period of the predictions as the new reference')
     .argument('<model>')
     .action(async (name: string, options: ChangeOptions & Span) => {
-      const { setReference } = await import('../monitor/references.js');
+      const { setReference } = await import('../monitor/choose-reference.js');
       const span = { from: options.from, to: options.to };
       const choice = await withModel(name, options, (model, session) =>
         setReference(session.sources, model, {
@@ -97,7 +97,7 @@ export function registerReference(program: Command): void {
     .argument('<model>')
     .argument('<number>', 'its number, as "reference list" shows it', numberArgument)
     .action(async (name: string, number: number, options: ChangeOptions) => {
-      const { restoreReference } = await import('../monitor/references.js');
+      const { restoreReference } = await import('../monitor/choose-reference.js');
       const choice = await withModel(name, options, (model, session) =>
         restoreReference(session.sources.store, model, {
           ...chooser(session, options),

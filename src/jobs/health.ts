@@ -1,5 +1,5 @@
 import { HEALTHS } from '../incidents/standing.js';
-import { wallClock } from '../profile/days.js';
+import { wallClock, zoneOffset } from '../profile/days.js';
 import { lastChecks } from '../store/model-states.js';
 import { backlogs } from '../store/outbox.js';
 import { type Context, modelNames } from './context.js';
@@ -60,7 +60,9 @@ export async function scrapeMetrics(context: Context, startedAt: Date): Promise<
 export function heartbeat(context: Context, url: string, startedAt: Date): () => Promise<void> {
   let pinged = '';
   return async () => {
-    const slot = lastSlot(context.config.schedule, context.clock(), context.config.timezone);
+    const [{ schedule, timezone }, now] = [context.config, context.clock()];
+    // The offset tells apart the two hours that read alike when clocks go back.
+    const slot = `${lastSlot(schedule, now, timezone)} ${zoneOffset(now, timezone)}`;
     if (slot === pinged || !(await botHealth(context, startedAt)).healthy) return;
     const response = await fetch(url, { signal: AbortSignal.timeout(HEARTBEAT_TIMEOUT_MS) });
     await response.body?.cancel();

@@ -6,7 +6,7 @@ import { hasBrokenData, type Incident } from '../incidents/incident.js';
 import { type Act, type Mute, muteOf } from '../incidents/mutes.js';
 import { note } from '../messages/blocks.js';
 import { expectedForm, type MuteChoices, snoozeForm } from '../messages/forms.js';
-import { setReference } from '../monitor/references.js';
+import { setReference } from '../monitor/choose-reference.js';
 import { addDays, DAY_MS, lastCompleteDay, later, type Span } from '../profile/days.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { openIncidents, openInThread, saveIncident } from '../store/incidents.js';

@@ -1,7 +1,4 @@
-import { suggest, UserError } from '../config/errors.js';
-import { LIMITS } from '../config/limits.js';
 import type { Model, ReferenceSpec } from '../config/model.js';
-import { type Span, spanLength } from '../profile/days.js';
 import { total } from '../stats/arrays.js';
 import { saveProfiles } from '../store/profiles.js';
 import {
@@ -17,14 +14,8 @@ import {
 import type { Sql, Store } from '../store/store.js';
 import { type BuildOptions, type BuiltReference, buildReferences } from './build-reference.js';
 import { frozenShelf, frozenStamp } from './frozen-days.js';
-import { digestOf, matureThrough, shapeOf, storedSpec } from './shape.js';
-import type { RunOptions, Sources } from './sources.js';
-
-interface Chooser {
-  version?: string;
-  actor: string;
-  reason: string;
-}
+import { digestOf, shapeOf, storedSpec } from './shape.js';
+import type { Sources } from './sources.js';
 
 export function configuredSpec(model: Model, version: string): ReferenceSpec {
   return Object.hasOwn(model.versionReferences, version)
@@ -32,10 +23,11 @@ export function configuredSpec(model: Model, version: string): ReferenceSpec {
     : model.reference;
 }
 
-const configuredKey = (model: Model, version: string): string => digestOf(storedSpec(configuredSpec(model, version)));
+export const configuredKey = (model: Model, version: string): string =>
+  digestOf(storedSpec(configuredSpec(model, version)));
 const sameSpec = (a: StoredSpec, b: StoredSpec): boolean => digestOf(a) === digestOf(b);
 
-async function freeze(
+export async function freeze(
   sql: Sql,
   model: Model,
   spec: ReferenceSpec,
@@ -153,68 +145,4 @@ export async function referencesInForce(
   });
   if (unrecorded.length > 0) await recordChoices(sources.store, model, unrecorded, options.now);
   return references;
-}
-
-function versionChosen(model: Model, version: string | undefined): string {
-  if (model.predictions.version && version === undefined)
-    throw new UserError(`${model.name} has versions. Say which one with --model-version.`);
-  if (!model.predictions.version && version)
-    throw new UserError(`${model.name} has no version column. Leave out --model-version.`);
-  return version ?? '';
-}
-
-async function choose(
-  sql: Sql,
-  model: Model,
-  { id, version }: Reference,
-  { actor, reason, now }: Chooser & { now: Date },
-): Promise<ReferenceChoice> {
-  await addChoice(sql, { referenceId: id, configured: configuredKey(model, version), actor, reason, chosenAt: now });
-  return (await referenceChoices(sql, model.name)).at(-1) as ReferenceChoice;
-}
-
-/** Freezes a period of the predictions as a new reference, and puts it in force. */
-export async function setReference(
-  sources: Sources,
-  model: Model,
-  options: Chooser & RunOptions & { span: Span },
-): Promise<ReferenceChoice> {
-  const { span, now } = options;
-  if (span.from > span.to || spanLength(span) > LIMITS.spanDays) {
-    throw new UserError(
-      `A reference runs forwards, for at most ${LIMITS.spanDays} days: ${span.from} to ${span.to} does not.`,
-    );
-  }
-  const version = versionChosen(model, options.version);
-  const [built] = await buildReferences(
-    sources.warehouses,
-    model,
-    { span },
-    { ...options, version, matureThrough: matureThrough(model, now) },
-  );
-  return sources.store.transaction(async (sql) => {
-    await lockReferences(sql, model.name);
-    return choose(sql, model, await freeze(sql, model, { span }, built as BuiltReference, now), options);
-  });
-}
-
-/** Puts an earlier reference back in force. */
-export async function restoreReference(
-  store: Store,
-  model: Model,
-  options: Chooser & { number: number; now: Date },
-): Promise<ReferenceChoice> {
-  const version = versionChosen(model, options.version);
-  return store.transaction(async (sql) => {
-    await lockReferences(sql, model.name);
-    const stored = (await referencesOf(sql, model.name)).filter((reference) => reference.version === version);
-    const reference = stored.find(({ number }) => number === options.number);
-    if (reference) return choose(sql, model, reference, options);
-    throw new UserError(
-      `${model.name} has no reference ${options.number}. ${suggest(
-        '',
-        stored.map(({ number }) => `number ${number}`),
-      )}`,
-    );
-  });
 }

@@ -90,6 +90,9 @@ export function wallClock(instant: Date, zone: string): string {
   return DateTime.fromJSDate(instant, inZone(zone)).toFormat('yyyy-MM-dd HH:mm:ss');
 }
 
+/** In minutes ahead of UTC. */
+export const zoneOffset = (instant: Date, zone: string): number => DateTime.fromJSDate(instant, inZone(zone)).offset;
+
 /** A day is complete, and can be judged, `readyAfterMs` after it ends. */
 export function lastCompleteDay(now: Date, clock: { timezone: string; readyAfterMs: number }): Day {
   return addDays(dayAt(new Date(now.getTime() - clock.readyAfterMs), clock.timezone), -1);

@@ -22,7 +22,7 @@ export interface Outgoing {
 export interface Pending {
   key: string;
   channel: string;
-  parent: string | null;
+
   content: Content;
   revision: number;
   ts: string | null;
@@ -76,7 +76,7 @@ export function backlogs(sql: Sql): Promise<Backlog[]> {
 
 export async function nextPending(sql: Sql, channel: string): Promise<Pending | undefined> {
   const [next] = await sql.query<Pending>(
-    `select m.key, m.channel, m.parent, m.content, m.revision, m.ts, p.ts as "threadTs",
+    `select m.key, m.channel, m.content, m.revision, m.ts, p.ts as "threadTs",
        m.attempted_at as "attemptedAt", m.not_before as "notBefore", m.refusal
      from outbox m left join outbox p on p.key = m.parent
      where m.pending and m.channel = $1 order by m.id limit 1`,

@@ -87,6 +87,17 @@ it('reports a channel that refuses it, serves the others, and delivers once it i
   expect(await (await fetch(`${office.bot.url}/metrics`)).text()).toContain('driftwatch_models{state="breach"} 2');
 });
 
+it('pings the heartbeat in both of the hours that read alike when clocks go back', async () => {
+  const heart = await startEndpoint();
+  onTestFinished(heart.close);
+  // Morocco's went back at 02:00 UTC on 15 February 2026.
+  const office = await officeForTest({ top: { timezone: 'Africa/Casablanca' }, env: { HEARTBEAT_URL: heart.url } });
+  await office.pass((Date.parse('2026-02-15T00:30Z') - office.now()) / 60_000);
+  const before = heart.calls.length;
+  for (let hour = 0; hour < 3; hour++) await office.pass(60);
+  expect(heart.calls.length - before).toBe(3);
+});
+
 it('moves what is open to the right channel once a mistyped one is corrected', async () => {
   const office = await driftingOffice({ models: { churn: { channel: 'C0TYPO' } }, env: { PORT: '0' } });
   await office.restart({ churn: {} });

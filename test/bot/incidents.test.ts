@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { openIncident } from '../../src/incidents/incident.js';
 import { exportAudit } from '../../src/jobs/audit-export.js';
 import { auditCsv } from '../../src/messages/html/audit.js';
-import { restoreReference, setReference } from '../../src/monitor/references.js';
+import { restoreReference, setReference } from '../../src/monitor/choose-reference.js';
 import { readVerdicts } from '../../src/store/verdicts.js';
 import { revisionsOf } from '../store/contents.js';
 import {

@@ -1,9 +1,9 @@
 import { inflateRawSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { restoreReference, setReference } from '../../src/monitor/choose-reference.js';
 import { driftReport } from '../../src/monitor/drift-report.js';
 import { runGate } from '../../src/monitor/gate.js';
 import { loadTimeline } from '../../src/monitor/load-timeline.js';
-import { restoreReference, setReference } from '../../src/monitor/references.js';
 import { refreshDays } from '../../src/monitor/refresh-days.js';
 import { eachDay } from '../../src/profile/days.js';
 import { referenceChoices } from '../../src/store/references.js';

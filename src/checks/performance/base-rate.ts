@@ -37,6 +37,8 @@ export const baseRate: Check = {
   bySegment: true,
   builtIn: {
     limit: 'Outcomes are 15% more or less frequent than the scores promised, on 7 or 28 mature days',
+    regressionLimit:
+      'The mean outcome misses the predictions by a quarter of the reference MAE, on 7 or 28 mature days',
     why: 'The ranking can hold while the level goes wrong, and cutoffs and budgets rest on the level.',
     action: 'Check whether the definition of the label changed. If not, recalibrate or review for retraining.',
   },

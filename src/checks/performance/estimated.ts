@@ -107,7 +107,8 @@ export const estimated: Check = {
   spans: [7],
   bySegment: true,
   builtIn: {
-    limit: 'Estimated AUC is 0.03 under the reference, or estimated MAE 15% over it, on 7 days',
+    limit: 'Estimated AUC is 0.03 under the reference, on 7 days',
+    regressionLimit: 'Estimated MAE is 15% over the reference, on 7 days',
     why: 'The rows now being scored are ones that the model handles worse, and labels will take weeks to confirm it.',
     action: 'Review for retraining.',
     opensReview: true,

@@ -83,7 +83,8 @@ export const gap: Check = {
   needsMatureLabels: true,
   bySegment: true,
   builtIn: {
-    limit: 'AUC is 0.015 worse than the scores promised, or MAE 10% worse, on 1, 7 or 28 mature days',
+    limit: 'AUC is 0.015 worse than the scores promised, on 1, 7 or 28 mature days',
+    regressionLimit: 'MAE is 10% worse than was expected of these rows, on 1, 7 or 28 mature days',
     why: 'The same inputs now lead to other outcomes. This is concept drift, which only labels can show.',
     action: 'Review for retraining on recent labels.',
     opensReview: true,

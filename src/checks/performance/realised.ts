@@ -58,7 +58,8 @@ export const realised: Check = {
   needsMatureLabels: true,
   bySegment: true,
   builtIn: {
-    limit: 'AUC is 0.05 under the reference, or MAE 20% over it, on 7 or 28 mature days',
+    limit: 'AUC is 0.05 under the reference, on 7 or 28 mature days',
+    regressionLimit: 'MAE is 20% over the reference, on 7 or 28 mature days',
     why: 'The labels show that the model does clearly worse than when it was accepted.',
     action: 'Review for retraining.',
     opensReview: true,

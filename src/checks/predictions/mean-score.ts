@@ -44,6 +44,8 @@ export const meanScore: Check = {
   bySegment: true,
   builtIn: {
     limit: 'The mean moves 20% in a day, or 10% over 3 or 7 days, from the same weekdays of the reference',
+    regressionLimit:
+      'The mean moves 0.25 standard deviations in a day, or 0.125 over 3 or 7 days, from the same weekdays of the reference',
     why: 'Scores that move mean inputs that moved, and this often shows before any single input does.',
     action: 'Look for the input that moved, and decide whether the change is real.',
   },
