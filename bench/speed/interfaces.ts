@@ -82,6 +82,8 @@ async function yearOfOneModel() {
       ms(await slowest5Percent(40, () => bot.answer(`psi m0 ${days}d`))),
     );
   const span = ['m0', '--from', year.from, '--to', year.to];
+  // By today's date more labels are mature than the bot has read.
+  await site.cli('backtest', ...span);
   for (const format of [[], ['--json']]) {
     const backtest = await site.cli('backtest', ...span, ...format);
     printRow(

@@ -1,8 +1,8 @@
-import { CHECKS } from '../config/catalog.js';
+import { CHECKS, isPercentage } from '../config/catalog.js';
 import { type Model, type Threshold, thresholdId } from '../config/model.js';
 import { memo } from '../plumbing/memo.js';
 import type { Check, Measured, Rule } from './check.js';
-import { short } from './numbers.js';
+import { percent, short } from './numbers.js';
 import type { Result } from './result.js';
 import type { Track } from './timeline.js';
 
@@ -53,13 +53,14 @@ function applyRule(result: Result, { above, below, watch, evidence }: Rule, { va
   const effect = room > 0 ? Math.max(0, (sign * (value - baseline)) / room) : overshoot;
   result.limit = { side, value: limit };
   result.severity = Math.min(evidence >= 1 ? effect : Math.min(effect, evidence), 1e6);
+  const spell = isPercentage(result.check) ? percent : short;
   if (past) {
     const doubt = evidence >= 1 ? '' : ', but chance could explain it';
     result.status = doubt ? 'watch' : 'breach';
-    result.reason = `${short(value)} is ${side} the limit of ${short(limit)}${doubt}.`;
+    result.reason = `${spell(value)} is ${side} the limit of ${spell(limit)}${doubt}.`;
   } else if (watch !== undefined && sign * (value - watch) > 0) {
     result.status = 'watch';
-    result.reason = `${short(value)} is ${side} the watch level of ${short(watch)}.`;
+    result.reason = `${spell(value)} is ${side} the watch level of ${spell(watch)}.`;
   }
 }
 

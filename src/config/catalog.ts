@@ -36,6 +36,20 @@ export const CHECKS = {
 export type CheckId = keyof typeof CHECKS;
 export const CHECK_IDS = Object.keys(CHECKS) as [CheckId, ...CheckId[]];
 
+// These count a part of the rows, and are shown as percentages.
+const PERCENTAGES: readonly CheckId[] = [
+  'null_rate',
+  'range',
+  'constant',
+  'unseen',
+  'flagged_share',
+  'label_coverage',
+  'invalid_labels',
+  'score_sum',
+];
+
+export const isPercentage = (check: CheckId): boolean => PERCENTAGES.includes(check);
+
 const CLASSIFICATION_METRICS = [
   'roc_auc',
   'average_precision',

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DAY_MS } from '../profile/days.js';
 import { CHECK_IDS, TASKS } from './catalog.js';
 import { suggest } from './errors.js';
 import { LIMITS } from './limits.js';
@@ -30,7 +31,9 @@ const source = {
 const warehouse = section({
   url: z.string(),
   connections: z.int().min(1).max(32).default(2),
-  timeout: duration.prefault('10m'),
+  timeout: duration
+    .refine((ms) => ms > 0 && ms <= DAY_MS, 'Give a timeout above zero and of up to 24h.')
+    .prefault('10m'),
 });
 
 const predictions = section({

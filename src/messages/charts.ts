@@ -1,11 +1,12 @@
 import type { Result } from '../checks/result.js';
+import { isPercentage } from '../config/catalog.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Measure, Standing } from '../incidents/standing.js';
 import { isWorstOfMany, type Trails, trailKey } from '../incidents/trails.js';
 import { spanLength } from '../profile/days.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain } from './blocks.js';
-import { formatDate, formatDay, isPercentage } from './format.js';
+import { formatDate, formatDay } from './format.js';
 import { groupBy } from './group-by.js';
 import type { Say } from './wording.js';
 

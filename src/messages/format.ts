@@ -1,24 +1,11 @@
 import { DateTime } from 'luxon';
 import type { Result } from '../checks/result.js';
-import { baseMetric, type CheckId } from '../config/catalog.js';
+import { baseMetric, type CheckId, isPercentage } from '../config/catalog.js';
 import type { Day, Span } from '../profile/days.js';
-
-const PERCENTAGES: readonly CheckId[] = [
-  'null_rate',
-  'range',
-  'constant',
-  'unseen',
-  'flagged_share',
-  'label_coverage',
-  'invalid_labels',
-  'score_sum',
-];
 
 // A rare event's mean score, or a prediction in large units, is lost in three decimals.
 const OF_ANY_SCALE: readonly CheckId[] = ['mean_score', 'base_rate', 'estimated', 'cbpe', 'realised'];
 const NOISE = 1e-9;
-
-export const isPercentage = (check: CheckId): boolean => PERCENTAGES.includes(check);
 
 const formatter = (options: Intl.NumberFormatOptions): ((value: number) => string) =>
   new Intl.NumberFormat('en', options).format;
