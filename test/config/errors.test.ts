@@ -37,7 +37,7 @@ test.each([
   ['C0123ML', '"#ml"', /^d.yaml:2: channel cannot be "#ml". Use the channel's id/],
   ['channel: ', 'channel:\u00A0', /^d.yaml:2: .*Replace the no-break spaces/],
   ['WAREHOUSE_URL', 'OTHER', /^d.yaml:4: warehouses.main needs OTHER, which is not set. Set OTHER/],
-  ['${WAREHOUSE_URL}', '{ url: "postgres://db.invalid/ml", timeout: 30d }', /^d.yaml:4: .*timeout.* up to 24h/],
+  [/\$\{WAREHOUSE_URL\}/, '{ url: "postgres://db.invalid/ml", timeout: 30d }', /^d.yaml:4: .*timeout.* up to 24h/],
   ['    owner', '\towner', /^d.yaml:7: Tabs are not allowed/],
   ['score: p', 'score: p, file: a.csv', /^d.yaml:8: .* more than one of table, sql and file. Keep one/],
   ['score: p', 'score: p, date_order: dmy', /^d.yaml:8: .*date_order is for files. Remove it/],
