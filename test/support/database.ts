@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
-import { inject } from 'vitest';
-import { freePort } from './postgres-server.js';
+import { inject, onTestFinished, TestRunner } from 'vitest';
+import { startEmbeddedServer } from './embedded-server.js';
 
 const serverUrl = inject('postgresUrl');
 
@@ -19,16 +19,13 @@ async function runOn(url, text, params?) {
 }
 
 async function embeddedDatabase() {
-  const [{ PGlite }, { PGLiteSocketServer }] = await Promise.all([
-    import('@electric-sql/pglite'),
-    import('@electric-sql/pglite-socket'),
-  ]);
-  const port = await freePort();
-  await new PGLiteSocketServer({ db: await PGlite.create(), port, host: '127.0.0.1', maxConnections: 50 }).start();
-  return `postgres://postgres@127.0.0.1:${port}/postgres`;
+  const { url, stop } = await startEmbeddedServer();
+  // Each one holds hundreds of megabytes.
+  if (TestRunner.getCurrentTest()) onTestFinished(stop);
+  return url;
 }
 
-/** An empty database, for a store or a warehouse. It lasts until the test run ends. */
+/** An empty database, for a store or a warehouse. It lasts at least as long as the test, or file, that asks. */
 export async function newDatabase() {
   const name = `test_${randomUUID().replaceAll('-', '')}`;
   if (hasPostgres) await runOn(`${serverUrl}/postgres`, `create database ${name}`);
