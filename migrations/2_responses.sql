@@ -31,6 +31,12 @@ create table blocked_batches (
   primary key (model, day)
 );
 
+create table reference_requests (
+  id integer generated always as identity primary key,
+  model text not null,
+  body json not null
+);
+
 -- A row without a definition records that the threshold was removed.
 create table threshold_versions (
   id integer generated always as identity primary key,

@@ -1,27 +1,17 @@
 import type { ModalView } from '@slack/types';
-import { UserError } from '../config/errors.js';
 import { type Model, modelNamed } from '../config/model.js';
 import { distinct, type Finding, hasKey } from '../incidents/findings.js';
 import { hasBrokenData, type Incident } from '../incidents/incident.js';
 import { type Act, type Mute, muteOf } from '../incidents/mutes.js';
 import { note } from '../messages/blocks.js';
 import { expectedForm, type MuteChoices, snoozeForm } from '../messages/forms.js';
-import { setReference } from '../monitor/choose-reference.js';
 import { addDays, DAY_MS, lastCompleteDay, later, type Span } from '../profile/days.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { openIncidents, openInThread, saveIncident } from '../store/incidents.js';
 import { type ModelState, readState } from '../store/model-states.js';
+import { addReferenceRequest } from '../store/reference-requests.js';
 import { actOf, signed } from './acts.js';
-import {
-  type Context,
-  modelNames,
-  type Person,
-  Refusal,
-  refusalAbout,
-  safeMessage,
-  type Turn,
-  takeTurn,
-} from './context.js';
+import { type Context, modelNames, type Person, Refusal, refusalAbout, type Turn, takeTurn } from './context.js';
 import { replyIn } from './incident-thread.js';
 import { respond } from './respond.js';
 
@@ -118,17 +108,19 @@ export function snooze(context: Context, person: Person, request: MuteRequest, d
   return takeTurn(context, (turn) => muteThread(turn, person, request, new Date(turn.now.getTime() + days * DAY_MS)));
 }
 
-async function acceptShift(context: Context, { by, reason }: Act, incident: Incident, span: Span): Promise<void> {
-  const { config, sources, clock, log } = context;
-  const model = modelNamed(config, incident.model);
-  const version = incident.findings[0]?.breach.version;
-  try {
-    await setReference(sources, model, { span, version, actor: by, reason, now: clock() });
-  } catch (err) {
-    if (!(err instanceof UserError)) log.error({ err, model: model.name }, 'The reference could not be set');
-    const data = { by, model: model.name, problem: safeMessage(config, err) };
-    await takeTurn(context, (turn) => replyIn(turn, incident, note(turn.say, 'reference.refused', data)));
-  }
+/** Each model version that has a ticked signal gets its own reference. */
+async function requestReferences(
+  turn: Turn,
+  person: Person,
+  request: MuteRequest,
+  incident: Incident,
+  span: Span,
+): Promise<void> {
+  const { model, thread, channel } = incident;
+  const { by: actor, reason } = actOf(turn, person, request.reason);
+  const versions = new Set(ticked(incident, request, 'expected').flatMap(({ breach }) => breach.version ?? []));
+  for (const version of versions.size > 0 ? versions : [undefined])
+    await addReferenceRequest(turn.sql, model, { span, version, actor, reason, thread, channel });
 }
 
 /** Lifting a block, or making the period `accept` the reference, takes an approver. */
@@ -144,7 +136,7 @@ export async function markExpected(
   for (const { model } of await openIn({ sql: sources.store, config }, request.thread)) {
     if (await person.isAmong(modelNamed(config, model).review.approvers)) approves.add(model);
   }
-  const marked = await takeTurn(context, async (turn) => {
+  await takeTurn(context, async (turn) => {
     const incidents = await openIn(turn, request.thread);
     for (const incident of incidents) {
       const liftsBlock = ticked(incident, request, 'expected').some(({ breach }) => breach.blocks);
@@ -153,7 +145,6 @@ export async function markExpected(
       if (accept && hasBrokenData(incident)) throw new Refusal('broken_reference');
     }
     await muteThread(turn, person, request);
-    return { incident: incidents[0], act: actOf(turn, person, request.reason) };
+    if (accept) await requestReferences(turn, person, request, incidents[0], accept);
   });
-  if (accept) await acceptShift(context, marked.act, marked.incident, accept);
 }

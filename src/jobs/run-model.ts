@@ -4,6 +4,7 @@ import { addDays, DAY_MS, startOfDay } from '../profile/days.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { type Failure, type ModelState, readState } from '../store/model-states.js';
 import { saveVerdict } from '../store/verdicts.js';
+import { buildRequestedReferences } from './build-requested-references.js';
 import { type Context, safeMessage, type Turn, takeTurn } from './context.js';
 import { recordBatches } from './gated-batches.js';
 import { type Judged, judgeDays } from './judge-days.js';
@@ -83,6 +84,7 @@ export async function runModel(context: Context, model: Model): Promise<void> {
         await record(turn, { referenceChoice: 0, mutes: [], ...current, runs: (current?.runs ?? 0) + 1, checkedAt });
     });
   try {
+    await buildRequestedReferences(context, model);
     const history = await takeTurn(context, (turn) => recordThresholds(turn, model));
     const judged = await judgeDays(context, model, before, history);
     await commit((turn, state) => recordJudged(turn, model, state, judged));

@@ -40,11 +40,11 @@ async function choose(
   return (await referenceChoices(sql, model.name)).at(-1) as ReferenceChoice;
 }
 
-/** Freezes a period of the predictions as a new reference, and puts it in force. */
+/** Freezes a period of the predictions as a new reference, and puts it in force. `alongside` commits with it. */
 export async function setReference(
   sources: Sources,
   model: Model,
-  options: Chooser & RunOptions & { span: Span },
+  options: Chooser & RunOptions & { span: Span; alongside?: (sql: Sql) => Promise<void> },
 ): Promise<ReferenceChoice> {
   const { span, now } = options;
   if (span.from > span.to || spanLength(span) > LIMITS.spanDays) {
@@ -61,6 +61,7 @@ export async function setReference(
   );
   return sources.store.transaction(async (sql) => {
     await lockReferences(sql, model.name);
+    await options.alongside?.(sql);
     return choose(sql, model, await freeze(sql, model, { span }, built as BuiltReference, now), options);
   });
 }

@@ -75,7 +75,8 @@ export async function lastChecks(sql: Sql, models: string[]): Promise<Map<string
   const rows = await sql.query<LastCheck>(
     `select s.model, s.checked_at as "checkedAt", s.retry_at as "retryAt",
        exists (select from reference_choices c join reference_versions v on v.id = c.reference_id
-               where v.model = s.model and c.id > s.reference_choice) as "newReference",
+               where v.model = s.model and c.id > s.reference_choice)
+         or exists (select from reference_requests r where r.model = s.model) as "newReference",
        exists (select from blocked_batches b where b.model = s.model and b.seen < b.runs) as "newGateRun"
      from model_states s where s.model = any($1)`,
     [models],
