@@ -21,7 +21,9 @@ const covers = (before: Record<string, number> = {}, fresh: Record<string, numbe
 
 /** Only the columns just read are compared, so dropping a column today does not rewrite the days that had it. */
 export function sameRows(before: TotalsByVersion, fresh: TotalsByVersion): boolean {
-  return agree(before, fresh, (a, b) => a.rows === b.rows && a.decisions === b.decisions && covers(a.sums, b.sums));
+  const sameColumns = (a: Totals, b: Totals): boolean =>
+    covers(a.sums, b.sums) && covers(a.values, b.values) && covers(a.segments, b.segments);
+  return agree(before, fresh, (a, b) => a.rows === b.rows && a.decisions === b.decisions && sameColumns(a, b));
 }
 
 export function sameLabels(before: TotalsByVersion, fresh: TotalsByVersion): boolean {

@@ -26,7 +26,6 @@ export type Part = 'totals' | 'categories' | 'buckets' | 'thinned' | 'sample';
 /** The SQL that counts some days of one model version. `dayRows` says how many rows each has. */
 export class ScanPlan {
   readonly scores: ScoreCounts;
-  /** Of the numeric columns and the labels. The categories' totals come with their counts. */
   readonly summing: Summing;
   /** For each numeric feature of a large day, the edges that all its rows are counted at. */
   readonly coarse = new Map<number, number[]>();
@@ -39,12 +38,12 @@ export class ScanPlan {
     private readonly selection: Selection,
     private readonly dayRows: number[],
   ) {
-    const { columns, labels } = selection;
+    const { columns } = selection;
     const having = (type: string): number[] => columns.filter((index) => binsAt(layout, index).type === type);
     this.categories = having('categorical');
     this.numbers = having('numeric').filter((index) => index >= layout.outputs);
     this.scores = new ScoreCounts(source);
-    this.summing = new Summing(source, { columns: having('numeric'), labels });
+    this.summing = new Summing(source, selection, true);
     if (!source.engine.dialect.thinsLargeDays || dayRows.length > 1 || at(dayRows, 0) < THIN_FROM_ROWS) return;
     for (const index of this.numbers) {
       const feature = source.model.features.find(({ name }) => name === layout.columns[index]?.name);
@@ -67,7 +66,8 @@ export class ScanPlan {
 
   private statement(...halves: Half[]): string {
     const { source, layout, selection } = this;
-    const rows = rowsSql(source, { ...selection, columns: [...selection.columns, ...layout.sampled] });
+    const columns = [...selection.columns, ...layout.sampled];
+    const rows = rowsSql(source, { ...selection, columns, extra: this.summing.extra });
     const relations = [rows, ...halves.flatMap((half) => half.relations)];
     return `${relations.join(',\n')}\n${halves.flatMap((half) => half.parts).join('\nunion all\n')}`;
   }

@@ -4,7 +4,7 @@ import type { Layout } from '../profile/layout.js';
 import { type ColumnProfile, columnAt, emptyProfile, type Profile, type Sample } from '../profile/profile.js';
 import { refineCounts } from '../profile/thinning.js';
 import { addAt } from '../stats/arrays.js';
-import type { Vector } from '../stats/vectors.js';
+import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { edgesAt } from './bin-sql.js';
 import type { Inspected } from './inspect.js';
 import { eachBin, parseList, readSample } from './payloads.js';
@@ -49,6 +49,10 @@ function readCell(source: Inspected, layout: Layout, plan: ScanPlan, answers: An
   for (const [column, { index, counts }] of coarse)
     column.counts = refineCounts(edgesAt(layout, index), plan.coarse.get(index) as number[], counts, column.counts);
 
+  layout.columns.forEach(({ name, bins }, index) => {
+    if (bins.type === 'numeric' && Object.hasOwn(totals.sums, name))
+      totals.values[name] = vectorTotal(columnAt(profile, index).counts);
+  });
   profile.offSum = totals.offSum;
   profile.outcomes &&= { ...profile.outcomes, ...totals.outcomes };
   return { profile, totals };

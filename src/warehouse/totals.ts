@@ -1,5 +1,5 @@
 import type { Outcomes } from '../profile/profile.js';
-import { asText, isFiniteSql, sumWhere } from './fields.js';
+import { asText, type Field, isFiniteSql, sumWhere } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { byVersionAndCell, type ColumnRole, categoryField, columnRoles, needsParsing, type Selection } from './rows.js';
 import { taskSql } from './task-sql.js';
@@ -9,6 +9,10 @@ export interface Totals {
   rows: number;
   /** By subject: the sum of a numeric column, or of a categorical one's hashes. Lost columns have none. */
   sums: Record<string, number>;
+  /** How many values each numeric column has. A zero that goes missing changes no sum. */
+  values: Record<string, number>;
+  /** The sum of the hashes of each segment column that is not a feature. */
+  segments: Record<string, number>;
   /** The sum of the predicted classes. */
   decisions: number;
   offSum: number;
@@ -17,47 +21,75 @@ export interface Totals {
 
 const SCORE_SUM_TOLERANCE = 0.02;
 
+/** Aggregates, each with the name of its total. */
+type Named = [name: string, sql: string][];
+
 /** The aggregates that give a cell's totals, and the relation that they read. */
 export class Summing {
   readonly relation: string;
   readonly aggregates: string[];
-  private readonly subjects: string[];
-  private readonly outcomes?: string[];
+  /** What the aggregates need in `r` beside the selected columns. */
+  readonly extra: Record<string, string>;
+  private readonly groups: Record<'sums' | 'values' | 'segments' | 'outcomes', Named>;
 
-  constructor(source: Inspected, { columns, labels }: Pick<Selection, 'columns' | 'labels'>) {
+  /** In a scan, the categories' sums and the numbers of values come with the counts, and are left out here. */
+  constructor(source: Inspected, { columns, labels }: Pick<Selection, 'columns' | 'labels'>, inScan = false) {
     const { model, engine, lost } = source;
     const { dialect } = engine;
     const task = taskSql(model, dialect);
-    const roleOf = (index: number): ColumnRole => columnRoles(model)[index] as ColumnRole;
-    const present = columns.filter((index) => !lost.has(roleOf(index).name));
-    const sums = present.map((index) =>
-      roleOf(index).numeric
-        ? sumWhere(`c${index}`, isFiniteSql(dialect, `c${index}`))
-        : `sum(${dialect.hash(asText(dialect, categoryField(source, index)))})`,
-    );
-    const outputs = model.predictions.outputs.map((_, index) => `c${index}`);
-    const scored = outputs.map((output) => isFiniteSql(dialect, output)).join(' and ');
+    const roles = columnRoles(model);
+    const present = columns
+      .map((index) => ({ index, ...(roles[index] as ColumnRole) }))
+      .filter(({ name, numeric }) => !lost.has(name) && (numeric || !inScan));
+    const finite = (index: number): string => isFiniteSql(dialect, `c${index}`);
+    const hashes = (text: string): string => `sum(${dialect.hash(text)})`;
+    const segments = (columns.length === roles.length ? model.segments : [])
+      .map((name, index) => ({ name, alias: `g${index}`, field: source.segments[index] as Field }))
+      .filter(({ name }) => !lost.has(name) && !source.columns.has(name));
+    this.extra = Object.fromEntries(segments.map(({ alias, field }) => [alias, asText(dialect, field)]));
+    this.groups = {
+      sums: present.map(({ index, name, numeric }) => [
+        name,
+        numeric ? sumWhere(`c${index}`, finite(index)) : hashes(asText(dialect, categoryField(source, index))),
+      ]),
+      values: present
+        .filter(({ numeric }) => numeric && !inScan)
+        .map(({ index, name }) => [name, sumWhere('1', finite(index))]),
+      segments: segments.map(({ name, alias }) => [name, hashes(alias)]),
+      outcomes: labels ? Object.entries(task.sums) : [],
+    };
+    const outputs = [...model.predictions.outputs.keys()];
     const tolerance = Math.max(SCORE_SUM_TOLERANCE, 0.005 * outputs.length);
-    const offSum =
-      outputs.length > 1 ? sumWhere('1', `${scored} and abs(${outputs.join(' + ')} - 1) > ${tolerance}`) : '0';
-    const outcomes = labels ? task.sums : {};
-    this.aggregates = ['count(*)', source.decision ? 'sum(h)' : '0', offSum, ...sums, ...Object.values(outcomes)];
-    this.subjects = present.map((index) => roleOf(index).name);
-    this.outcomes = labels ? Object.keys(outcomes) : undefined;
+    const isOff = `abs(${outputs.map((index) => `c${index}`).join(' + ')} - 1) > ${tolerance}`;
+    this.aggregates = [
+      'count(*)',
+      source.decision ? 'sum(h)' : '0',
+      outputs.length > 1 ? sumWhere('1', [...outputs.map(finite), isOff].join(' and ')) : '0',
+      ...Object.values(this.groups).flatMap((group) => group.map(([, sql]) => sql)),
+    ];
 
     // Several sums read each value, and converting it again for each would cost more than handing it on.
     const derived = labels ? task.derived : [];
-    const converts = labels || present.some((index) => needsParsing(source, index));
+    const converts = labels || present.some(({ index }) => needsParsing(source, index));
     const converted = converts ? `(select * from r ${dialect.fence}) r` : 'r';
     this.relation = derived.length > 0 ? `(select *, ${derived} from ${converted} ${dialect.fence}) r` : converted;
   }
 
   /** From the aggregates' values. None at all stand for a cell without rows. */
-  read([rows = 0, decisions = 0, offSum = 0, ...values]: number[]): Totals {
-    const named = (names: string[], first: number): Record<string, number> =>
-      Object.fromEntries(names.map((name, place) => [name, values[first + place] ?? 0]));
-    const outcomes = this.outcomes && named(this.outcomes, this.subjects.length);
-    return { rows, sums: named(this.subjects, 0), decisions, offSum, outcomes };
+  read([rows = 0, decisions = 0, offSum = 0, ...rest]: number[]): Totals {
+    let place = 0;
+    const next = (group: Named): Record<string, number> =>
+      Object.fromEntries(group.map(([name]) => [name, rest[place++] ?? 0]));
+    const { sums, values, segments, outcomes } = this.groups;
+    return {
+      rows,
+      decisions,
+      offSum,
+      sums: next(sums),
+      values: next(values),
+      segments: next(segments),
+      outcomes: outcomes.length > 0 ? next(outcomes) : undefined,
+    };
   }
 }
 
@@ -67,6 +99,8 @@ export function addTotals(a: Totals, b: Totals): Totals {
   return {
     rows: a.rows + b.rows,
     sums: add(a.sums, b.sums),
+    values: add(a.values, b.values),
+    segments: add(a.segments, b.segments),
     decisions: a.decisions + b.decisions,
     offSum: a.offSum + b.offSum,
     outcomes: a.outcomes && add(a.outcomes, b.outcomes),
@@ -79,6 +113,11 @@ export async function readTotals(
   selection: Selection,
 ): Promise<{ version: string; cell: number; found: Totals }[]> {
   const summing = new Summing(source, selection);
-  const rows = await byVersionAndCell(source, selection, summing.relation, summing.aggregates);
+  const rows = await byVersionAndCell(
+    source,
+    { ...selection, extra: summing.extra },
+    summing.relation,
+    summing.aggregates,
+  );
   return rows.map(({ values, ...place }) => ({ ...place, found: summing.read(values) }));
 }

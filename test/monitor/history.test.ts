@@ -45,8 +45,14 @@ describe('scanned days', () => {
     ['corrected labels', 'update scores set label = 1 - label where id = 30001', 'quick', 'labels'],
     ['a number repaired in place', 'update scores set amount = amount + 1 where id = 30001', 'full', 'rows'],
     ['a category repaired in place', "update scores set plan = 'plan 9' where id = 30001", 'full', 'rows'],
+    ['a zero that went missing', 'update scores set amount = null where id = 30000', 'full', 'rows'],
+    ['a NaN filled with zero', 'update scores set amount = 0 where id = 30002', 'full', 'rows'],
+    ['a row moved to another segment', "update scores set tier = 'gold' where id = 30001", 'full', 'rows'],
   ])("%s change that day's stamp alone", async (_, change, recheck, part) => {
-    const site = await newSite();
+    const site = await newSite({
+      columns: { amount: "case when i = 2 then 'NaN' else i::float8 end", tier: "'tier ' || i % 2" },
+      model: { segments: ['plan', 'tier'] },
+    });
     const before = await refresh(site, recheck);
     await site.sql(change);
     const after = await refresh(site, recheck);
