@@ -4,11 +4,17 @@ import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { binOf } from './bins.js';
 import type { NumericBins } from './layout.js';
 
+const FEWEST_DRAWN = 1000;
+
 /** The edges at which counts must be exact, because an alert rests on them. */
 export function exactEdges({ edges, psiEdges, usual }: NumericBins, range: [number, number] | undefined): number[] {
   const needed = new Set([...psiEdges, ...usual, ...(range ? [range[0], nextUp(range[1])] : [])]);
   return edges.filter((edge) => needed.has(edge));
 }
+
+/** Whether the drawn rows hold too few values other than zero to stand for all of them. */
+export const isTooSparse = (edges: number[], thinned: Vector): boolean =>
+  vectorTotal(thinned) - at(thinned, binOf(edges, 0)) < FEWEST_DRAWN;
 
 /** Shares each coarse bin's exact rows among its fine bins as the `thinned` rows fell. */
 export function refineCounts(edges: number[], coarseEdges: number[], coarse: Vector, thinned: Vector): Vector {

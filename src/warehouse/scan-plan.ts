@@ -64,6 +64,18 @@ export class ScanPlan {
     return [this.statement(this.summedHalf()), this.statement(this.bucketedHalf())];
   }
 
+  /** The fine bins of some thinned features, from every row. */
+  recount(columns: number[]): string {
+    const rows = rowsSql(this.source, { ...this.selection, columns, labels: false, reused: false });
+    return `${rows}\n${this.fineParts('r', columns).join('\nunion all\n')}`;
+  }
+
+  private fineParts(relation: string, indexes: number[]): string[] {
+    const columns = indexes.map((index) => binning(index, edgesAt(this.layout, index)));
+    const queries = this.source.engine.dialect.histograms(relation, [{ cell: 'cell', columns }]);
+    return queries.map((sql) => this.part('thinned', sql));
+  }
+
   private statement(...halves: Half[]): string {
     const { source, layout, selection } = this;
     const columns = [...selection.columns, ...layout.sampled];
@@ -102,8 +114,7 @@ export class ScanPlan {
     if (isThinned) {
       const rate = literal(dialect, THINNED_ROWS / at(dayRows, 0));
       relations.push(`thinned as ${dialect.materialized} (select * from r where random() < ${rate})`);
-      const columns = [...this.coarse.keys()].map((index) => binning(index, edgesAt(layout, index)));
-      parts.push(...dialect.histograms('thinned', [{ cell: 'cell', columns }]).map((sql) => this.part('thinned', sql)));
+      parts.push(...this.fineParts('thinned', [...this.coarse.keys()]));
     }
     if (layout.sampled.length > 0) {
       const drawn = isThinned ? { relation: 'thinned', rows: [THINNED_ROWS] } : { relation: 'r', rows: dayRows };

@@ -2,7 +2,7 @@ import { allFinished } from '../plumbing/all-finished.js';
 import { cached } from '../plumbing/memo.js';
 import type { Layout } from '../profile/layout.js';
 import { type ColumnProfile, columnAt, emptyProfile, type Profile, type Sample } from '../profile/profile.js';
-import { refineCounts } from '../profile/thinning.js';
+import { isTooSparse, refineCounts } from '../profile/thinning.js';
 import { addAt } from '../stats/arrays.js';
 import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { edgesAt } from './bin-sql.js';
@@ -58,12 +58,35 @@ function readCell(source: Inspected, layout: Layout, plan: ScanPlan, answers: An
   return { profile, totals };
 }
 
+/** A feature that is nearly always zero or missing gives the draw too few values to show their size. */
+async function withSparseRecounted(
+  source: Inspected,
+  layout: Layout,
+  plan: ScanPlan,
+  answers: Answer[],
+): Promise<Answer[]> {
+  const drawnOf = (index: number): Answer[] =>
+    answers.filter(([part, , col]) => part === 'thinned' && Number(col) === index);
+  const sparse = [...plan.coarse.keys()].filter((index) => {
+    const edges = edgesAt(layout, index);
+    const counts = new Float64Array(edges.length + 1);
+    for (const [, , , payload] of drawnOf(index))
+      eachBin(payload, counts.length, (bin, rows) => addAt(counts, bin, rows));
+    return isTooSparse(edges, counts);
+  });
+  if (sparse.length === 0) return answers;
+  const replaced = new Set(sparse.flatMap(drawnOf));
+  const recounted = (await source.engine.query(plan.recount(sparse))) as Answer[];
+  return [...answers.filter((answer) => !replaced.has(answer)), ...recounted];
+}
+
 /** Counts the selected columns into one profile for each cell. `dayRows` says how many rows each day has. */
 export async function scan(source: Inspected, layout: Layout, selection: Selection, dayRows: number[]): Promise<Scan> {
   const plan = new ScanPlan(source, layout, selection, dayRows);
 
   async function run(statements: string[]): Promise<Scan> {
-    const answers = (await allFinished(statements.map((sql) => source.engine.query(sql)))).flat() as Answer[];
+    const drawn = (await allFinished(statements.map((sql) => source.engine.query(sql)))).flat() as Answer[];
+    const answers = await withSparseRecounted(source, layout, plan, drawn);
     const profiles = Array.from({ length: dayRows.length * groupsPerDay(selection) }, () => ({
       ...emptyProfile(layout),
       lost: [...source.lost.keys()],

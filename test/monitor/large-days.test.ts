@@ -35,6 +35,19 @@ test.each([[[]], [['plan']]])(
   },
 );
 
+test.each([['0'], ['null']])('a feature that is %s on all but a few rows keeps its true size', async (otherwise) => {
+  const site = await newSite({
+    columns: { amount: `case when i % 80 = 0 then 20 + i + d else ${otherwise} end` },
+    afterwards: largeDay(`case when i % 7500 = 0 then 20 + i / 400 else ${otherwise} end`, "'plan ' || i % 3"),
+  });
+  const [{ ratio }] = await site.sql(`select exp(avg(ln(amount)) filter (where at::date = '${WEDNESDAY}')
+    - avg(ln(amount)) filter (where id < 28000)) as ratio from scores where amount > 0`);
+  const unit = (await site.backtest({ span: DAY })).find('unit', 'amount');
+  expect(site.queries.join()).toContain('thinned');
+  expect(unit.status).toBe('ok');
+  expect(Math.abs(unit.value / ratio - 1)).toBeLessThan(0.1);
+});
+
 test("rows that arrive between a scan's two statements are not taken for missing values", async () => {
   const insert = largeDay('10 + i % 100', "'plan 1'");
   const site = await newSite({ afterwards: `${insert}; create index on scores (at)` });
