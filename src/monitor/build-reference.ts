@@ -4,11 +4,10 @@ import { LIMITS } from '../config/limits.js';
 import type { Model, ReferenceSpec } from '../config/model.js';
 import { rowsOutside } from '../profile/bins.js';
 import { type Day, eachDay, lastCompleteDay, type Span, spanLength } from '../profile/days.js';
-import { SCORE_RANGE } from '../profile/edges.js';
+import { rangeEdges, SCORE_RANGE } from '../profile/edges.js';
 import { type Layout, outputBins } from '../profile/layout.js';
 import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
-import { nextUp } from '../stats/next-up.js';
 import type { Headcount } from '../warehouse/census.js';
 import type { Inspected } from '../warehouse/inspect.js';
 import { daysCovered, undecidedShare } from '../warehouse/probes.js';
@@ -69,7 +68,7 @@ export function refuseMisread(model: Model, layout: Layout, whole: Profile): voi
     if (total(counts) === 0)
       throw new UserError(`Column "${column}" holds no numbers in the reference of ${model.name}.`);
     const outside = layout.probabilities
-      ? rowsOutside(outputBins(layout, output), counts, SCORE_RANGE[0], nextUp(SCORE_RANGE[1]))
+      ? rowsOutside(outputBins(layout, output), counts, ...rangeEdges(SCORE_RANGE))
       : 0;
     if (outside > 0.01 * total(counts)) {
       throw new UserError(

@@ -3,7 +3,7 @@ import { LIMITS } from '../config/limits.js';
 import type { Feature, Model } from '../config/model.js';
 import { rankFeatures } from '../estimate/rank-features.js';
 import { allFinished } from '../plumbing/all-finished.js';
-import { probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
+import { lowestForm, probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
 import type { Layout } from '../profile/layout.js';
 import { total } from '../stats/arrays.js';
 import type { Inspected } from '../warehouse/inspect.js';
@@ -25,7 +25,7 @@ async function surveyBins(source: Inspected, selection: Surveyed, salt: string):
   const featureAt = (index: number): Feature | undefined =>
     model.features.find(({ name }) => name === roles[index]?.name);
   const score = givesProbabilities(model)
-    ? { range: SCORE_RANGE, extra: [...probabilityEdges(), model.predictions.cutoff] }
+    ? { range: SCORE_RANGE, extra: [...probabilityEdges(), lowestForm(model.predictions.cutoff)] }
     : {};
   const having = (numeric: boolean): Surveyed => ({
     ...selection,

@@ -46,6 +46,18 @@ function outerEdges(fine: number[]): number[] {
 /** Leaves room for the rounding of single-precision arithmetic. */
 export const SCORE_RANGE: [number, number] = [-1e-6, 1 + 1e-6];
 
+/** A column of single precision holds 0.7 as a number just under it, which has still reached that limit. */
+export function lowestForm(limit: number): number {
+  const single = Math.fround(limit);
+  return Number.isFinite(single) ? Math.min(limit, single) : limit;
+}
+
+/** A range that includes both ends, as a left-closed pair of edges. */
+export const rangeEdges = ([low, high]: [number, number]): [number, number] => [
+  lowestForm(low),
+  nextUp(-lowestForm(-high)),
+];
+
 /** Resolves probabilities that leave the reference's range, too. */
 export function probabilityEdges(): number[] {
   return Array.from({ length: 1201 }, (_, step) => Number(sigmoid(step / 50 - 12).toPrecision(9)));
@@ -69,7 +81,7 @@ export function numericBins(
   valueAt: (rank: number) => number,
   { range, extra = [], sensitive }: EdgeOptions,
 ): NumericBins {
-  const declared = range ? [range[0], nextUp(range[1])] : [];
+  const declared = range ? rangeEdges(range) : [];
   if (rows === 0) return { type: 'numeric', edges: ascending([...declared, ...extra, 0]), psiEdges: [], usual: [0, 0] };
   const quantile = (level: number): number => {
     const [rank, fraction] = position(level, rows);

@@ -1,14 +1,14 @@
 import { at } from '../stats/arrays.js';
-import { nextUp } from '../stats/next-up.js';
 import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { binOf } from './bins.js';
+import { rangeEdges } from './edges.js';
 import type { NumericBins } from './layout.js';
 
 const FEWEST_DRAWN = 1000;
 
 /** The edges at which counts must be exact, because an alert rests on them. */
 export function exactEdges({ edges, psiEdges, usual }: NumericBins, range: [number, number] | undefined): number[] {
-  const needed = new Set([...psiEdges, ...usual, ...(range ? [range[0], nextUp(range[1])] : [])]);
+  const needed = new Set([...psiEdges, ...usual, ...(range ? rangeEdges(range) : [])]);
   return edges.filter((edge) => needed.has(edge));
 }
 

@@ -1,5 +1,6 @@
 import type { TaskName } from '../config/catalog.js';
 import { classesOf, type Model } from '../config/model.js';
+import { lowestForm } from '../profile/edges.js';
 import type { Dialect } from './engine.js';
 import { asNumber, asText, type Field, isFiniteSql, literal, sumWhere } from './fields.js';
 import { positionCase } from './sql-text.js';
@@ -73,7 +74,8 @@ function binary(model: Model, dialect: Dialect): TaskSql {
         return `case when ${field.sql} in (0, 1) then ${oneIf(`${field.sql} = 1`)} when ${text} is not null then 2 end`;
       return `case when ${words('1 1.0 true t yes y')} then 1 when ${words('0 0.0 false f no n')} then 0 when ${text} is not null then 2 end`;
     },
-    decide: ([score]) => `coalesce(${oneIf(`${score} >= ${literal(dialect, model.predictions.cutoff)}`)}, 0)`,
+    decide: ([score]) =>
+      `coalesce(${oneIf(`${score} >= ${literal(dialect, lowestForm(model.predictions.cutoff))}`)}, 0)`,
   };
 }
 

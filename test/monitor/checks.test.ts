@@ -78,6 +78,17 @@ describe('metrics', () => {
     }
   });
 
+  test('single-precision values that read as a limit have reached it, and not passed it', async () => {
+    const { find, blocked } = await backtest({
+      columns: {
+        score: '(i % 10 / 10.0)::real',
+        amount: '(case when live then 7 + i % 5 else 8 + i % 3 end / 10.0)::real',
+      },
+      model: { predictions: { cutoff: 0.7 }, features: { amount: { type: 'numeric', range: [0.7, 1.1] } } },
+    });
+    expect([find('flagged_share').value, blocked]).toEqual([0.3, []]);
+  });
+
   test('scores too small to square, and sentinel values, break nothing', async () => {
     const { find } = await backtest({
       columns: {

@@ -1,8 +1,7 @@
 import { rowsOutside } from '../../profile/bins.js';
-import { SCORE_RANGE } from '../../profile/edges.js';
+import { rangeEdges, SCORE_RANGE } from '../../profile/edges.js';
 import type { NumericBins } from '../../profile/layout.js';
 import { columnAt } from '../../profile/profile.js';
-import { nextUp } from '../../stats/next-up.js';
 import type { Check, Measured, Rule, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
 import { ofReference } from '../variation.js';
@@ -13,7 +12,7 @@ function declared({ track: { model, baseline } }: View, subject: string, index: 
   return ofReference(baseline, `declared ${index}`, () => {
     const isScore = index < baseline.layout.outputs && baseline.layout.probabilities;
     const range = isScore ? SCORE_RANGE : model.features.find(({ name }) => name === subject)?.range;
-    return range && [range[0], nextUp(range[1])];
+    return range && rangeEdges(range);
   });
 }
 
