@@ -1,13 +1,11 @@
 import { coarseGroups, groupsBySample } from '../estimate/sample-groups.js';
 import { joinSamples, scoreEffects } from '../estimate/score-effects.js';
 import { memo } from '../plumbing/memo.js';
-import { binMiddles } from '../profile/bins.js';
-import { binsAt, outputBins } from '../profile/layout.js';
+import { binCount, binsAt } from '../profile/layout.js';
 import { columnAt, type DayProfile, type Sample } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
 import { normalScores } from '../stats/normal-scores.js';
 import { addInto, dot, type Vector, vectors } from '../stats/vectors.js';
-import { valuesIn } from './columns.js';
 import type { Baseline } from './timeline.js';
 
 const FITTED_ROWS = 12_000;
@@ -28,13 +26,40 @@ export const referenceEffects = memo(({ layout, days }: Baseline, output: number
   );
 });
 
+function groupCounts({ layout, whole }: Baseline, column: number): number[] {
+  const { of, count } = coarseGroups(binsAt(layout, column));
+  const counts = zeros(count);
+  for (const [bin, rows] of columnAt(whole, column).counts.entries()) addAt(counts, at(of, bin), rows);
+  return counts;
+}
+
+/** For each sampled feature, the share of the reference that is neither missing nor in its commonest group. */
+export const variedShares = memo((baseline: Baseline): number[] =>
+  baseline.layout.sampled.slice(baseline.layout.outputs).map((column) => {
+    const counts = groupCounts(baseline, column);
+    return (total(counts) - Math.max(...counts)) / baseline.whole.rows;
+  }),
+);
+
+/** Each score's rank within its day, about zero. Neither a few huge scores nor a move of all of them changes it. */
+function writeRanks(bins: Int16Array, binsInAll: number, ranks: Vector): void {
+  const middles = new Float64Array(binsInAll);
+  let scored = 0;
+  for (const bin of bins) if (bin >= 0) addAt(middles, bin, 1);
+  for (let bin = 0; bin < binsInAll; bin++) {
+    const rows = middles[bin] as number;
+    middles[bin] = scored + rows / 2;
+    scored += rows;
+  }
+  for (let row = 0; row < bins.length; row++)
+    if ((bins[row] as number) >= 0) ranks[row] = (middles[bins[row] as number] as number) / scored - 0.5;
+}
+
 /** A number for each coarse group of each sampled feature. Categories go in the order of their effect on the score. */
 const groupValues = memo((baseline: Baseline): Float64Array[] =>
   referenceEffects(baseline, 0).map(({ column, effects }) => {
     const bins = binsAt(baseline.layout, column);
-    const counts = zeros(effects.length);
-    for (const [bin, count] of columnAt(baseline.whole, column).counts.entries())
-      addAt(counts, at(coarseGroups(bins).of, bin), count);
+    const counts = groupCounts(baseline, column);
     const order = [...counts.keys()].slice(1);
     if (bins.type === 'categorical') order.sort((a, b) => at(effects, a) - at(effects, b));
     const scores = normalScores(order.map((group) => at(counts, group)));
@@ -44,7 +69,7 @@ const groupValues = memo((baseline: Baseline): Float64Array[] =>
   }),
 );
 
-/** The series are a constant, each sampled feature, the score that the features imply, and the score itself. */
+/** The series are a constant, each sampled feature, the score that the features imply, and the score's rank. */
 const productSums = memo((sample: Sample, baseline: Baseline): Float64Array => {
   const { layout } = baseline;
   const groups = groupsBySample(sample, layout).slice(layout.outputs);
@@ -61,12 +86,7 @@ const productSums = memo((sample: Sample, baseline: Baseline): Float64Array => {
       implied[row] = (implied[row] as number) + (effects[group[row] as number] as number);
     }
   });
-  const middles = binMiddles(outputBins(layout, 0));
-  const column = columnAt(baseline.whole, 0);
-  const mean = column.sum / valuesIn(column);
-  const bins = sample.bins[0] as Int16Array;
-  for (let row = 0; row < rows; row++)
-    if ((bins[row] as number) >= 0) scores[row] = (middles[bins[row] as number] as number) - mean;
+  writeRanks(sample.bins[0] as Int16Array, binCount(binsAt(layout, 0)), scores);
   return new Float64Array(series.flatMap((a, first) => series.map((b, second) => (second >= first ? dot(a, b) : 0))));
 });
 

@@ -126,12 +126,13 @@ function freeze(context: TaskContext, reference: DayProfile[]): Frozen {
     ...estimator(context, frozen, equally),
     refit: (training) => estimator(context, fitLoss(layout, encode, training, frozen, FURTHER_TREES), training),
     baseRate({ outcomes }) {
-      const { labelled = 0, label = 0, error = 0 } = outcomes ?? {};
-      const [bias, squared] = [before.error / before.labelled, before.squared / before.labelled];
+      const { labelled = 0, label = 0, error = 0, squared = 0 } = outcomes ?? {};
+      const bias = before.error / before.labelled;
+      const spreads = [before.squared / before.labelled - bias ** 2, squared / labelled - (error / labelled) ** 2];
       return {
         observed: label / labelled,
         expected: (label + error) / labelled - bias,
-        variance: (squared - bias ** 2) / labelled,
+        variance: Math.max(...spreads) / labelled,
         matters: (0.25 * before.absolute) / before.labelled,
       };
     },

@@ -1,15 +1,17 @@
 import { memo } from '../../plumbing/memo.js';
-import { total } from '../../stats/arrays.js';
+import { at, total } from '../../stats/arrays.js';
 import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type View } from '../check.js';
 import { isTop } from '../columns.js';
 import { short } from '../numbers.js';
-import { referenceRelations, relationsIn } from '../relations.js';
+import { referenceRelations, relationsIn, variedShares } from '../relations.js';
 import type { Baseline, Track } from '../timeline.js';
 import { type Window, widened, wobble } from '../variation.js';
 import { driftedFeatures } from './psi.js';
 
 const EFFECT = 0.2;
 const EVIDENCE = 5.5;
+// The correlation of two rare flags rests on the few rows that have both.
+const FEWEST_SHARED_ROWS = 10;
 
 const sampledFeatures = memo(({ layout }: Baseline): string[] =>
   layout.sampled.slice(layout.outputs).map((column) => layout.columns[column]?.name as string),
@@ -39,8 +41,10 @@ const blamedPairs = memo((view: View): Map<number, Pair> => {
   const { baseline } = view.track;
   const names = sampledFeatures(baseline);
   const steady = [...names.keys()].filter((index) => !driftedFeatures(view).includes(names[index] as string));
+  const [varied, { rows }] = [variedShares(baseline), relationsIn(view, baseline)];
+  const overlap = (a: number, b: number): boolean => rows * at(varied, a) * at(varied, b) >= FEWEST_SHARED_ROWS;
   let pairs = steady
-    .flatMap((a) => steady.flatMap((b) => (a < b ? pairIn(view, baseline, [a, b]) : [])))
+    .flatMap((a) => steady.flatMap((b) => (a < b && overlap(a, b) ? pairIn(view, baseline, [a, b]) : [])))
     .filter((pair) => Number.isFinite(change(pair)));
   const blamed = new Map<number, Pair>();
   const pairsOf = (feature: number, among = pairs): Pair[] =>

@@ -21,7 +21,7 @@ import {
 // With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error, so it needs more.
 const FEWEST_EVENTS = 100;
 
-type Gap = Residual & { events: number };
+type Gap = Residual & { events: number; seenVariance: number };
 
 const gapsIn = memo((window: Window, track: Track): ((metric: string) => Gap | string) => {
   const standing = standingOf(track) as Standing;
@@ -34,6 +34,7 @@ const gapsIn = memo((window: Window, track: Track): ((metric: string) => Gap | s
       difference: expected.value - truth.value - optimism(standing, metric),
       variance: expected.labelVariance,
       events: expected.events,
+      seenVariance: truth.labelVariance - expected.rowVariance,
     };
   };
 });
@@ -58,7 +59,9 @@ function read(view: View, metric: string): Reading {
   if (typeof found === 'string') return notEvaluable(found);
   const rows = profile.outcomes?.labelled as number;
   const value = found.difference;
-  const sampling = Math.max(found.variance * (1 + rows / standing.frozen.rows), 1e-12);
+  // A regression's errors have no bound, and one huge error is a wide spread, not a drift.
+  const variance = Math.max(found.variance, track.baseline.layout.probabilities ? 0 : found.seenVariance);
+  const sampling = Math.max(variance + (found.variance * rows) / standing.frozen.rows, 1e-12);
   const error = Math.sqrt(sampling);
   const measured = {
     value,

@@ -6,14 +6,16 @@ import type { Check, Measured, View } from '../check.js';
 import { type Compared, outputOf, outputSubjects, reading, valuesAt } from '../columns.js';
 import { byLength, meanChange, ofReference } from '../variation.js';
 
-function read(view: View, { index, bins, reference, referenceValues }: Compared<NumericBins>): Measured {
+function read(view: View, { index, bins, reference, values, referenceValues }: Compared<NumericBins>): Measured {
   const { baseline } = view.track;
-  const variance = ofReference(baseline, `variance ${index}`, () => {
-    const squares = binMeans(bins, reference).map(
-      (mean, bin) => at(reference.counts, bin) * (mean - reference.sum / referenceValues) ** 2,
-    );
-    return total(squares) / referenceValues;
-  });
+  const moment = (power: number): number =>
+    ofReference(baseline, `moment ${index} ${power}`, () => {
+      const terms = binMeans(bins, reference).map(
+        (mean, bin) => at(reference.counts, bin) * (mean - reference.sum / referenceValues) ** power,
+      );
+      return total(terms) / referenceValues;
+    });
+  const variance = moment(2);
   const { value, expected, surprise, error, z } = meanChange(
     view,
     `mean ${index}`,
@@ -27,10 +29,13 @@ function read(view: View, { index, bins, reference, referenceValues }: Compared<
   ]);
   // A probability is judged against its own size. A regression's prediction can be near zero, so against its spread.
   const scale = baseline.layout.probabilities ? Math.min(expected, 1 - expected) : 1.25 * Math.sqrt(variance);
+  // The mean of a few skewed scores, such as fraud's, has a long tail of its own (Cornish and Fisher).
+  const skew = (Math.sign(value - expected) * moment(3)) / variance ** 1.5 / Math.sqrt(values);
+  const forSkew = (Math.max(0, skew || 0) * (needed ** 2 - 1)) / 6;
   const rule = {
     above: expected + change * scale,
     below: expected - (change * scale) / (1 + change),
-    evidence: z / (needed + manyClasses(view)),
+    evidence: z / (needed + forSkew + manyClasses(view)),
   };
   return { value, baseline: expected, surprise, error, rule };
 }
