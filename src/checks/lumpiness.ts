@@ -6,10 +6,13 @@ import { columnAt } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
 import { guardedPsi } from '../stats/guarded-psi.js';
 import { FEWEST_ROWS } from './check.js';
+import { isDayLevel } from './day-level.js';
 import type { Track } from './timeline.js';
 
 // An ordinary day's PSI beyond sampling, from which single days stop being evidence of anything.
 const LUMPY_FROM = 0.03;
+// A column whose days differ this much follows the calendar, and says nothing of how rows are grouped.
+const CALENDAR_FROM = 1;
 const FEWEST_DAYS = 14;
 
 /**
@@ -26,11 +29,9 @@ export const lumpiness = memo(({ model, baseline, top }: Track): number => {
       .map((day) => psiCounts(bins, columnAt(day, index).counts))
       .filter((counts) => total(counts) >= FEWEST_ROWS)
       .map((counts) => guardedPsi(whole, counts, bins.type === 'categorical'));
-    if (days.length < FEWEST_DAYS) return [];
-    return {
-      effect: median(days.map(({ effect }) => effect)),
-      dispersion: median(days.map(({ dispersion }) => dispersion)),
-    };
+    if (days.length < FEWEST_DAYS || isDayLevel(baseline, index)) return [];
+    const effect = median(days.map((day) => day.effect));
+    return effect < CALENDAR_FROM ? { effect, dispersion: median(days.map(({ dispersion }) => dispersion)) } : [];
   });
   if (columns.length === 0 || median(columns.map(({ effect }) => effect)) < LUMPY_FROM) return 1;
   return Math.max(1, median(columns.map(({ dispersion }) => dispersion)));

@@ -3,6 +3,7 @@ import { addDays, type Day, eachDay, spanLength, trailing, weekday } from '../pr
 import { type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
 import { FEWEST_ROWS, type View } from './check.js';
+import { isDayLevel } from './day-level.js';
 import { lumpiness } from './lumpiness.js';
 import type { Baseline } from './timeline.js';
 
@@ -86,7 +87,7 @@ export function wobble(view: View, key: string, residual: (window: Window) => Re
 export type Summed = (profile: Profile) => { sum: number; rows: number };
 
 /** Each weekday's mean in the reference, drawn towards the overall mean by as much as noise explains their spread. */
-function weekdayMeans({ days, whole }: Baseline, summed: Summed): number[] {
+export function weekdayMeans({ days, whole }: Baseline, summed: Summed): number[] {
   const overall = summed(whole).sum / summed(whole).rows;
   const daily = [...days]
     .map(([day, profile]) => ({ weekday: weekday(day), ...summed(profile) }))
@@ -147,6 +148,10 @@ export function meanChange(view: View, key: string, summed: Summed, variance: nu
     z: distance / Math.sqrt(sampling + excess),
   };
 }
+
+/** Less than a week of a feature with one value a day shows no drift, so no built-in limit applies. */
+export const isTooShortFor = (view: View, index: number): boolean =>
+  comparableLength(view) < 7 && isDayLevel(view.track.baseline, index);
 
 /** The setting for the span's length, from those for 1, 3 and 7 or more days. */
 export function byLength<T>(view: View, settings: [T, T, T]): T {

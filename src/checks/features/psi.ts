@@ -6,7 +6,7 @@ import { psi } from '../../stats/psi.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, compare, isTop, reading, subjectsFor } from '../columns.js';
 import { lumpiness } from '../lumpiness.js';
-import { ofReference, widened } from '../variation.js';
+import { isTooShortFor, ofReference, widened } from '../variation.js';
 
 const [WATCH, BREACH] = [0.1, 0.2];
 
@@ -28,11 +28,12 @@ export function readPsi(view: View, compared: Compared): Measured {
     BREACH,
     ({ profile }) => guarded(psiCounts(bins, columnAt(profile, index).counts)).effect,
   );
+  const evidence = beyondChance ? effect / above : Math.min(Math.max(0, effect) / above, 0.5);
   return {
     value: psi(before, now),
     baseline: 0,
     surprise: sampled.beyondChance ? Number.POSITIVE_INFINITY : 0,
-    rule: { above, watch: WATCH, evidence: beyondChance ? effect / above : Math.min(Math.max(0, effect) / above, 0.5) },
+    rule: isTooShortFor(view, index) ? undefined : { above, watch: WATCH, evidence },
   };
 }
 

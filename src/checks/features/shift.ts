@@ -4,7 +4,7 @@ import { normalScores } from '../../stats/normal-scores.js';
 import { dot } from '../../stats/vectors.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { meanChange, ofReference } from '../variation.js';
+import { isTooShortFor, meanChange, ofReference } from '../variation.js';
 import { referencePsiCounts } from './psi.js';
 
 const EFFECT = 0.2;
@@ -30,7 +30,7 @@ function read(view: View, compared: Compared): Measured {
     baseline: 0,
     surprise,
     error,
-    rule: { above: EFFECT, below: -EFFECT, evidence: z / 4.5 },
+    rule: isTooShortFor(view, compared.index) ? undefined : { above: EFFECT, below: -EFFECT, evidence: z / 4.5 },
   };
 }
 

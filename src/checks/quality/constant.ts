@@ -3,6 +3,7 @@ import { at } from '../../stats/arrays.js';
 import type { Vector } from '../../stats/vectors.js';
 import type { Check, Reading, View } from '../check.js';
 import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
+import { isDayLevel } from '../day-level.js';
 import { lumpiness } from '../lumpiness.js';
 import { ofReference, referenceWindows } from '../variation.js';
 
@@ -36,7 +37,7 @@ function read(view: View, { index, bins, current, reference, values, referenceVa
     baseline: Math.min(usual, NEARLY_CONSTANT),
     surprise: 3 * evidence,
     blocks: !wasNearly,
-    exempt: shares.includes(1) || undefined,
+    exempt: shares.includes(1) || isDayLevel(baseline, index) || undefined,
     rule: { above: 0.999, evidence },
     detail: 'Every row has the same value.',
   };

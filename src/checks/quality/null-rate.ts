@@ -2,6 +2,8 @@ import { type Check, notEvaluable } from '../check.js';
 import { subjectsFor, valuesAt } from '../columns.js';
 import { shareRise } from './share-rise.js';
 
+const RISE = 0.05;
+
 export const nullRate: Check = {
   id: 'null_rate',
   spans: [1],
@@ -14,12 +16,15 @@ export const nullRate: Check = {
   subjects: subjectsFor('null_rate'),
   read(view, subject) {
     if (view.profile.lost.includes(subject)) return notEvaluable('The source no longer has this column.', 1);
-    const index = view.track.baseline.columns.get(subject) as number;
-    const reading = shareRise(view, `missing ${index}`, 0.05, (profile) => [
+    const { columns, whole } = view.track.baseline;
+    const index = columns.get(subject) as number;
+    // A column that is nearly always empty cannot rise by five points, and can still die.
+    const rise = Math.min(RISE, (0.9 * valuesAt(whole, index)) / whole.rows || RISE);
+    const reading = shareRise(view, `missing ${index}`, rise, (profile) => [
       Math.max(0, profile.rows - valuesAt(profile, index)),
       profile.rows,
     ]);
-    reading.blocks = reading.value - (reading.baseline as number) > 0.05;
+    reading.blocks = reading.value - (reading.baseline as number) > RISE;
     return reading;
   },
 };

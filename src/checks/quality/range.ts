@@ -5,7 +5,7 @@ import { columnAt } from '../../profile/profile.js';
 import type { Check, Measured, Rule, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
 import { ofReference } from '../variation.js';
-import { type Counted, shareRise } from './share-rise.js';
+import { type Counted, shareRise, unlessDayLevel } from './share-rise.js';
 
 /** The range that values must keep to, as a left-closed pair of edges. */
 function declared({ track: { model, baseline } }: View, subject: string, index: number): [number, number] | undefined {
@@ -23,7 +23,8 @@ function read(view: View, subject: string, { index, bins }: Compared<NumericBins
     valuesAt(profile, index),
   ];
   // Drift takes a few rows out of any range, and in a minor feature drift is no reason to alert.
-  if (!range) return shareRise(view, `range ${index}`, isTop(view.track, subject) ? 0.1 : 0.25, outside);
+  const rise = isTop(view.track, subject) ? 0.1 : 0.25;
+  if (!range) return unlessDayLevel(view, index, shareRise(view, `range ${index}`, rise, outside));
   const measured = shareRise(view, `range ${index}`, 0, outside);
   const rule = measured.baseline === 0 ? { above: 0, evidence: Number.POSITIVE_INFINITY } : (measured.rule as Rule);
   const surprise = measured.baseline === 0 ? Number.POSITIVE_INFINITY : measured.surprise;

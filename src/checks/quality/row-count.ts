@@ -1,10 +1,10 @@
 import { median, medianAbsoluteDeviation } from 'simple-statistics';
 import type { Cadence } from '../../config/model.js';
-import { memo } from '../../plumbing/memo.js';
 import { addDays, type Day, daysBetween, eachDay, trailing, weekday } from '../../profile/days.js';
 import { total } from '../../stats/arrays.js';
 import type { Check, Reading, View } from '../check.js';
-import { type Baseline, rowsOn, type Timeline } from '../timeline.js';
+import { rowsOn, type Timeline } from '../timeline.js';
+import { peakOn, referenceSpread, referenceVolumes } from './reference-volumes.js';
 
 const COMPARED_BATCHES = 8;
 const PERIOD_DAYS: Record<Cadence, number> = { daily: 1, weekdays: 1, weekly: 7, monthly: 31 };
@@ -16,14 +16,6 @@ export function volumeHistory(cadence: Cadence, day: Day): Day[] {
   if (PERIOD_DAYS[cadence] > 1) return eachDay(trailing(addDays(day, -1), 4 * PERIOD_DAYS[cadence]));
   return Array.from({ length: COMPARED_BATCHES }, (_, weeks) => addDays(day, -7 * (COMPARED_BATCHES - weeks)));
 }
-
-const referenceVolumes = memo(({ tracks }: Timeline): [Day, number][] => {
-  const baselines = [...new Set(tracks.map((track) => track.baseline))].filter(({ ownSource }) => !ownSource);
-  const days = new Set(baselines.flatMap(({ span }) => (span ? eachDay(span) : [])));
-  return [...days]
-    .sort()
-    .map((day) => [day, total(baselines.map((baseline: Baseline) => baseline.days.get(day)?.rows ?? 0))]);
-});
 
 /** Recent batches like this day's, or the reference's where there are too few. An outage does not lower them. */
 function usualVolumes(timeline: Timeline, day: Day): number[] {
@@ -48,7 +40,9 @@ function usualVolumes(timeline: Timeline, day: Day): number[] {
 function allowedGap(timeline: Timeline, period: number): number {
   const batches = referenceVolumes(timeline).flatMap(([day, rows]) => (rows > 0 ? day : []));
   const gaps = batches.slice(1).map((day, index) => daysBetween(batches[index] as Day, day));
-  return Math.min(Math.max(period, ...gaps), Math.ceil(1.5 * period));
+  // A monthly job that keeps to working days moves by up to two.
+  const leeway = period === PERIOD_DAYS.monthly && batches.every((day) => weekday(day) < 5) ? 2 : 0;
+  return Math.min(Math.max(period + leeway, ...gaps), Math.ceil(1.5 * period));
 }
 
 function isMissing(timeline: Timeline, day: Day): boolean {
@@ -77,7 +71,9 @@ function isMissing(timeline: Timeline, day: Day): boolean {
 function read({ timeline, span }: View): Reading {
   const days = eachDay(span);
   const value = total(days.map((day) => rowsOn(timeline, day)));
-  const batches = days.filter((day) => rowsOn(timeline, day) > 0).map((day) => usualVolumes(timeline, day));
+  const batches = days
+    .filter((day) => rowsOn(timeline, day) > 0)
+    .map((day) => usualVolumes(timeline, day).map((rows) => rows * peakOn(timeline, day)));
   if (value === 0) {
     if (!days.some((day) => isMissing(timeline, day))) return { value, rows: value, surprise: 0, exempt: true };
     const usual = usualVolumes(timeline, span.to);
@@ -111,17 +107,6 @@ function read({ timeline, span }: View): Reading {
     rule: { below: 0.6 * baseline, above: 2 * baseline, evidence: surprise / 4 },
   };
 }
-
-/** How much batches of one weekday varied in the reference, in logs. Eight recent ones alone often understate it. */
-const referenceSpread = memo((timeline: Timeline): number => {
-  const volumes = referenceVolumes(timeline).filter(([, rows]) => rows > 0);
-  const residuals = Array.from({ length: 7 }, (_, index) =>
-    volumes.flatMap(([day, rows]) => (weekday(day) === index ? Math.log(rows) : [])),
-  )
-    .filter((logs) => logs.length > 2)
-    .flatMap((logs) => logs.map((log) => Math.abs(log - median(logs))));
-  return residuals.length > 0 ? 1.4826 * median(residuals) : 0;
-});
 
 export const rowCount: Check = {
   id: 'row_count',

@@ -2,7 +2,7 @@ import type { CategoryBins } from '../../profile/layout.js';
 import { columnAt } from '../../profile/profile.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { shareRise } from './share-rise.js';
+import { shareRise, unlessDayLevel } from './share-rise.js';
 
 function read(view: View, subject: string, { index, bins, current, reference }: Compared<CategoryBins>): Measured {
   // New values turn up about as often as the reference had values that it saw only once (Good and Turing).
@@ -15,7 +15,8 @@ function read(view: View, subject: string, { index, bins, current, reference }: 
     (profile) => [columnAt(profile, index).counts[bins.levels.length] as number, valuesAt(profile, index)],
     seenOnce,
   );
-  return { ...measured, detail: current.example === undefined ? undefined : `One such value is "${current.example}".` };
+  const detail = current.example === undefined ? undefined : `One such value is "${current.example}".`;
+  return { ...unlessDayLevel(view, index, measured), detail };
 }
 
 export const unseen: Check = {
