@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomLcg } from 'd3-random';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { openPostgresStore } from '../../src/store/postgres-store.js';
 import { buttons, day, OWNER, openOffice, RISK, RISK2 } from '../support/office.js';
 import { startPostgres } from '../support/postgres-server.js';
@@ -145,6 +145,8 @@ export async function openStorm(seed, days) {
     await fleet.idle();
     const tookMs = performance.now() - began;
     repair?.();
+    // The test's own pool may not have seen yet that a restart closed its connections.
+    await vi.waitFor(() => store.query('select 1'), 10_000);
     await office.pass(1);
     // Leases run on the database's clock, which must move on too.
     await store.query("update leases set expires_at = expires_at - interval '1 minute'");
