@@ -11,7 +11,7 @@ import type { Track } from './timeline.js';
 
 // An ordinary day's PSI beyond sampling, from which single days stop being evidence of anything.
 const LUMPY_FROM = 0.03;
-// A column whose days differ this much follows the calendar, and says nothing of how rows are grouped.
+// Days that differ this much in some columns, and not in the rest, follow the calendar.
 const CALENDAR_FROM = 1;
 const FEWEST_DAYS = 14;
 
@@ -30,9 +30,13 @@ export const lumpiness = memo(({ model, baseline, top }: Track): number => {
       .filter((counts) => total(counts) >= FEWEST_ROWS)
       .map((counts) => guardedPsi(whole, counts, bins.type === 'categorical'));
     if (days.length < FEWEST_DAYS || isDayLevel(baseline, index)) return [];
-    const effect = median(days.map((day) => day.effect));
-    return effect < CALENDAR_FROM ? { effect, dispersion: median(days.map(({ dispersion }) => dispersion)) } : [];
+    return {
+      effect: median(days.map(({ effect }) => effect)),
+      dispersion: median(days.map(({ dispersion }) => dispersion)),
+    };
   });
-  if (columns.length === 0 || median(columns.map(({ effect }) => effect)) < LUMPY_FROM) return 1;
+  const effects = columns.map(({ effect }) => effect);
+  const milder = effects.filter((effect) => effect < CALENDAR_FROM);
+  if (effects.length === 0 || median(milder.length > 0 ? milder : effects) < LUMPY_FROM) return 1;
   return Math.max(1, median(columns.map(({ dispersion }) => dispersion)));
 });

@@ -86,8 +86,14 @@ export function wobble(view: View, key: string, residual: (window: Window) => Re
 /** A quantity that each row has, summed over a profile. */
 export type Summed = (profile: Profile) => { sum: number; rows: number };
 
-/** Each weekday's mean in the reference, drawn towards the overall mean by as much as noise explains their spread. */
-export function weekdayMeans({ days, whole }: Baseline, summed: Summed): number[] {
+// Chance spreads the weekdays' means this far for about one column in a hundred.
+const CLEARLY_KEPT = 0.75;
+
+/**
+ * Each weekday's mean in the reference, drawn towards the overall mean by as much as noise explains their spread.
+ * `onlyIfClear` gives the overall mean unless the pattern is strong and the weekday was seen twice.
+ */
+export function weekdayMeans({ days, whole }: Baseline, summed: Summed, onlyIfClear = false): number[] {
   const overall = summed(whole).sum / summed(whole).rows;
   const daily = [...days]
     .map(([day, profile]) => ({ weekday: weekday(day), ...summed(profile) }))
@@ -103,7 +109,9 @@ export function weekdayMeans({ days, whole }: Baseline, summed: Summed): number[
   const within =
     total(daily.map((day) => day.rows * (day.sum / day.rows - at(means, day.weekday)) ** 2)) / (daily.length - present);
   const kept = between > within ? 1 - within / between : 0;
-  return means.map((mean) => overall + kept * (mean - overall));
+  const isClear = (index: number): boolean =>
+    kept >= CLEARLY_KEPT && daily.filter((day) => day.weekday === index).length > 1;
+  return means.map((mean, index) => (onlyIfClear && !isClear(index) ? overall : overall + kept * (mean - overall)));
 }
 
 export interface MeanChange {

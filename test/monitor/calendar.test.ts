@@ -24,6 +24,17 @@ describe('features with one value a day', () => {
     expect([signals.includes(`${check} amount`), blocked]).toEqual([true, [WEDNESDAY]]);
   });
 
+  test('still block when one is zeroed, and alert on a category that replaces the usual ones', async () => {
+    const { signals, blocked } = await backtest({
+      columns: {
+        rate: 'case when d = 30 then 0 else 1.1 + d % 9 / 100.0 end',
+        tariff: "case when d = 32 then 'unknown' else 'tariff ' || d % 2 end",
+      },
+      model: { features: { rate: 'numeric', tariff: 'categorical' } },
+    });
+    expect([signals, blocked]).toEqual([expect.arrayContaining(['constant rate', 'unseen tariff']), [WEDNESDAY]]);
+  });
+
   test('still alert when they move for a week', async () => {
     const { signals } = await backtest({ columns: { rate: `${CALENDAR.temperature} + 20 * live::int` } });
     expect(signals).toContain('shift rate');
@@ -42,6 +53,19 @@ describe('missing values', () => {
     });
     const { value, baseline } = find('null_rate', 'amount', { from: WEDNESDAY, to: WEDNESDAY });
     expect([blocked, value, baseline]).toEqual([[WEDNESDAY], 0.8, expect.closeTo(0)]);
+  });
+
+  test.each([
+    ['weekends and two holidays', 'd % 7 > 4 or d in (4, 7)', '2026-03-29'],
+    ['weekends and four holidays', 'd % 7 > 4 or d in (1, 7, 16, 24)', '2026-03-29'],
+    ['three days of fourteen', 'd in (2, 3, 4)', '2026-03-15'],
+    ['its only Friday', 'd = 4', '2026-03-11'],
+  ])('a column that was empty on %s of the reference still blocks on a Friday', async (_, empty, to) => {
+    const { blocked } = await backtest({
+      columns: { amount: `case when not (${empty} or d = 32) then i end` },
+      model: { reference: { from: '2026-03-02', to } },
+    });
+    expect(blocked).toEqual(['2026-04-03']);
   });
 
   test('a column that is filled only on some days may be empty', async () => {

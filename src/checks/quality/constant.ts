@@ -3,7 +3,7 @@ import { at } from '../../stats/arrays.js';
 import type { Vector } from '../../stats/vectors.js';
 import type { Check, Reading, View } from '../check.js';
 import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
-import { isDayLevel } from '../day-level.js';
+import { isDayLevel, mayBeNewByChance } from '../day-level.js';
 import { lumpiness } from '../lumpiness.js';
 import { ofReference, referenceWindows } from '../variation.js';
 
@@ -16,7 +16,8 @@ function largest(counts: Vector): number {
   return most;
 }
 
-function read(view: View, { index, bins, current, reference, values, referenceValues }: Compared): Reading {
+function read(view: View, compared: Compared): Reading {
+  const { index, bins, current, reference, values, referenceValues } = compared;
   const { baseline } = view.track;
   const usual = ofReference(baseline, `largest ${index}`, () => largest(reference.counts) / referenceValues);
   const value = largest(current.counts) / values;
@@ -32,12 +33,13 @@ function read(view: View, { index, bins, current, reference, values, referenceVa
   );
   const wasNearly = shares.some((share) => share > NEARLY_CONSTANT);
   const evidence = ((values / lumpiness(view.track)) * Math.log(at(shares, 0) || CHANCE)) / Math.log(CHANCE);
+  const isZeroed = bins.type === 'numeric' && current.constant === 0 && !mayBeNewByChance(baseline, compared);
   return {
     value,
     baseline: Math.min(usual, NEARLY_CONSTANT),
     surprise: 3 * evidence,
     blocks: !wasNearly,
-    exempt: shares.includes(1) || isDayLevel(baseline, index) || undefined,
+    exempt: shares.includes(1) || (isDayLevel(baseline, index) && !isZeroed) || undefined,
     rule: { above: 0.999, evidence },
     detail: 'Every row has the same value.',
   };

@@ -1,8 +1,16 @@
-import { type Check, notEvaluable } from '../check.js';
+import { type Check, notEvaluable, type View } from '../check.js';
 import { subjectsFor, valuesAt } from '../columns.js';
+import { referenceWindows } from '../variation.js';
 import { shareRise } from './share-rise.js';
 
 const RISE = 0.05;
+
+/** A column that is nearly always empty cannot rise by five points, and can still die. */
+function allowedRise({ track: { baseline }, profile }: View, index: number): number {
+  if (valuesAt(profile, index) > 0) return RISE;
+  const wasEverEmpty = referenceWindows(baseline, 1).some((day) => valuesAt(day.profile, index) === 0);
+  return wasEverEmpty ? RISE : Math.min(RISE, (0.5 * valuesAt(baseline.whole, index)) / baseline.whole.rows);
+}
 
 export const nullRate: Check = {
   id: 'null_rate',
@@ -16,11 +24,8 @@ export const nullRate: Check = {
   subjects: subjectsFor('null_rate'),
   read(view, subject) {
     if (view.profile.lost.includes(subject)) return notEvaluable('The source no longer has this column.', 1);
-    const { columns, whole } = view.track.baseline;
-    const index = columns.get(subject) as number;
-    // A column that is nearly always empty cannot rise by five points, and can still die.
-    const rise = Math.min(RISE, (0.9 * valuesAt(whole, index)) / whole.rows || RISE);
-    const reading = shareRise(view, `missing ${index}`, rise, (profile) => [
+    const index = view.track.baseline.columns.get(subject) as number;
+    const reading = shareRise(view, `missing ${index}`, allowedRise(view, index), (profile) => [
       Math.max(0, profile.rows - valuesAt(profile, index)),
       profile.rows,
     ]);

@@ -5,7 +5,7 @@ import { columnAt } from '../../profile/profile.js';
 import type { Check, Measured, Rule, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
 import { ofReference } from '../variation.js';
-import { type Counted, shareRise, unlessDayLevel } from './share-rise.js';
+import { type Counted, shareRise, unlessByChance } from './share-rise.js';
 
 /** The range that values must keep to, as a left-closed pair of edges. */
 function declared({ track: { model, baseline } }: View, subject: string, index: number): [number, number] | undefined {
@@ -16,7 +16,8 @@ function declared({ track: { model, baseline } }: View, subject: string, index: 
   });
 }
 
-function read(view: View, subject: string, { index, bins }: Compared<NumericBins>): Measured {
+function read(view: View, subject: string, compared: Compared<NumericBins>): Measured {
+  const { index, bins } = compared;
   const range = declared(view, subject, index);
   const outside: Counted = (profile) => [
     rowsOutside(bins, columnAt(profile, index).counts, ...(range ?? bins.usual)),
@@ -24,7 +25,7 @@ function read(view: View, subject: string, { index, bins }: Compared<NumericBins
   ];
   // Drift takes a few rows out of any range, and in a minor feature drift is no reason to alert.
   const rise = isTop(view.track, subject) ? 0.1 : 0.25;
-  if (!range) return unlessDayLevel(view, index, shareRise(view, `range ${index}`, rise, outside));
+  if (!range) return unlessByChance(view, compared, shareRise(view, `range ${index}`, rise, outside));
   const measured = shareRise(view, `range ${index}`, 0, outside);
   const rule = measured.baseline === 0 ? { above: 0, evidence: Number.POSITIVE_INFINITY } : (measured.rule as Rule);
   const surprise = measured.baseline === 0 ? Number.POSITIVE_INFINITY : measured.surprise;

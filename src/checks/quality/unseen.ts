@@ -2,9 +2,10 @@ import type { CategoryBins } from '../../profile/layout.js';
 import { columnAt } from '../../profile/profile.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { shareRise, unlessDayLevel } from './share-rise.js';
+import { shareRise, unlessByChance } from './share-rise.js';
 
-function read(view: View, subject: string, { index, bins, current, reference }: Compared<CategoryBins>): Measured {
+function read(view: View, subject: string, compared: Compared<CategoryBins>): Measured {
+  const { index, bins, current, reference } = compared;
   // New values turn up about as often as the reference had values that it saw only once (Good and Turing).
   const seenOnce = reference.counts.slice(0, -1).filter((count) => count === 1).length;
   const rise = isTop(view.track, subject) ? 0.05 : 0.25;
@@ -16,7 +17,7 @@ function read(view: View, subject: string, { index, bins, current, reference }: 
     seenOnce,
   );
   const detail = current.example === undefined ? undefined : `One such value is "${current.example}".`;
-  return { ...unlessDayLevel(view, index, measured), detail };
+  return { ...unlessByChance(view, compared, measured), detail };
 }
 
 export const unseen: Check = {
