@@ -7,9 +7,10 @@ const RISE = 0.05;
 
 /** A column that is nearly always empty cannot rise by five points, and can still die. */
 function allowedRise({ track: { baseline }, profile }: View, index: number): number {
-  if (valuesAt(profile, index) > 0) return RISE;
+  const usualValues = valuesAt(baseline.whole, index);
+  if (valuesAt(profile, index) > 0 || usualValues === 0) return RISE;
   const wasEverEmpty = referenceWindows(baseline, 1).some((day) => valuesAt(day.profile, index) === 0);
-  return wasEverEmpty ? RISE : Math.min(RISE, (0.5 * valuesAt(baseline.whole, index)) / baseline.whole.rows);
+  return wasEverEmpty ? RISE : Math.min(RISE, (0.5 * usualValues) / baseline.whole.rows);
 }
 
 export const nullRate: Check = {
