@@ -1,7 +1,7 @@
 import { median } from 'simple-statistics';
 import { cached, memo } from '../../plumbing/memo.js';
 import { addDays, type Day, eachDay, weekday } from '../../profile/days.js';
-import { total } from '../../stats/arrays.js';
+import { total, zeros } from '../../stats/arrays.js';
 import type { Baseline, Timeline } from '../timeline.js';
 
 const PEAK_FROM = 1.8;
@@ -17,9 +17,11 @@ export const referenceVolumes = memo(({ tracks }: Timeline): [Day, number][] => 
 /** Each batch of the reference as a multiple of its weekday's median. */
 const referenceRatios = memo((timeline: Timeline): [Day, number][] => {
   const volumes = referenceVolumes(timeline).filter(([, rows]) => rows > 0);
-  return volumes.flatMap(([day, rows]): [Day, number][] => {
-    const alike = volumes.flatMap(([other, count]) => (weekday(other) === weekday(day) ? Math.log(count) : []));
-    return alike.length > 2 ? [[day, rows / Math.exp(median(alike))]] : [];
+  return zeros(7).flatMap((_, index) => {
+    const alike = volumes.filter(([day]) => weekday(day) === index);
+    if (alike.length <= 2) return [];
+    const usual = Math.exp(median(alike.map(([, rows]) => Math.log(rows))));
+    return alike.map(([day, rows]): [Day, number] => [day, rows / usual]);
   });
 });
 
