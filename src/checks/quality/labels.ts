@@ -74,5 +74,6 @@ export const invalidLabels: Check = {
     action: 'Check how the label is spelled at its source, and whether a class was added.',
   },
   subjects: withLabels,
-  read: (view) => shareRise(view, 'invalid labels', 0.01, ({ outcomes, rows }) => [outcomes?.invalid ?? 0, rows]),
+  read: (view) =>
+    shareRise(view, 'invalid labels', 0.01, ({ outcomes, rows }) => ({ sum: outcomes?.invalid ?? 0, rows })),
 };

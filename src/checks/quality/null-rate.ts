@@ -26,10 +26,10 @@ export const nullRate: Check = {
   read(view, subject) {
     if (view.profile.lost.includes(subject)) return notEvaluable('The source no longer has this column.', 1);
     const index = view.track.baseline.columns.get(subject) as number;
-    const reading = shareRise(view, `missing ${index}`, allowedRise(view, index), (profile) => [
-      Math.max(0, profile.rows - valuesAt(profile, index)),
-      profile.rows,
-    ]);
+    const reading = shareRise(view, `missing ${index}`, allowedRise(view, index), (profile) => ({
+      sum: Math.max(0, profile.rows - valuesAt(profile, index)),
+      rows: profile.rows,
+    }));
     reading.blocks = reading.value - (reading.baseline as number) > RISE;
     return reading;
   },

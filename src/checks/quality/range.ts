@@ -4,8 +4,8 @@ import type { NumericBins } from '../../profile/layout.js';
 import { columnAt } from '../../profile/profile.js';
 import type { Check, Measured, Rule, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { ofReference } from '../variation.js';
-import { type Counted, shareRise, unlessByChance } from './share-rise.js';
+import { ofReference, type Summed } from '../variation.js';
+import { shareRise, unlessByChance } from './share-rise.js';
 
 /** The range that values must keep to, as a left-closed pair of edges. */
 function declared({ track: { model, baseline } }: View, subject: string, index: number): [number, number] | undefined {
@@ -19,10 +19,10 @@ function declared({ track: { model, baseline } }: View, subject: string, index: 
 function read(view: View, subject: string, compared: Compared<NumericBins>): Measured {
   const { index, bins } = compared;
   const range = declared(view, subject, index);
-  const outside: Counted = (profile) => [
-    rowsOutside(bins, columnAt(profile, index).counts, ...(range ?? bins.usual)),
-    valuesAt(profile, index),
-  ];
+  const outside: Summed = (profile) => ({
+    sum: rowsOutside(bins, columnAt(profile, index).counts, ...(range ?? bins.usual)),
+    rows: valuesAt(profile, index),
+  });
   // Drift takes a few rows out of any range, and in a minor feature drift is no reason to alert.
   const rise = isTop(view.track, subject) ? 0.1 : 0.25;
   if (!range) return unlessByChance(view, compared, shareRise(view, `range ${index}`, rise, outside));

@@ -11,7 +11,7 @@ export const scoreSum: Check = {
   },
   subjects: ({ baseline }) => (baseline.layout.outputs > 1 ? [null] : []),
   read(view) {
-    const reading = shareRise(view, 'off sum', 0.01, ({ offSum, rows }) => [offSum, rows]);
+    const reading = shareRise(view, 'off sum', 0.01, ({ offSum, rows }) => ({ sum: offSum, rows }));
     return {
       ...reading,
       caution: reading.value > 0.05 ? 'Many rows have scores that do not sum to 1, as in the reference.' : undefined,

@@ -1,5 +1,4 @@
 import { weekday } from '../../profile/days.js';
-import type { Profile } from '../../profile/profile.js';
 import { at, total, zeros } from '../../stats/arrays.js';
 import { shareSurprise } from '../../stats/share-surprise.js';
 import type { Measured, View } from '../check.js';
@@ -13,24 +12,17 @@ import { ofReference, type Summed, type Window, weekdayMeans, widened } from '..
 const EVIDENCE = 6;
 const FEWEST_HABIT_DAYS = 5;
 
-/** Rows of some bad kind, out of the rows that could be. */
-export type Counted = (profile: Profile) => [bad: number, of: number];
-
 /** The share of bad rows that the reference had on the same weekdays. Some columns are empty every weekend. */
-function usualShare(reference: Baseline, key: string, counted: Counted, { days, profile }: Window): number {
-  const summed: Summed = (day) => {
-    const [sum, rows] = counted(day);
-    return { sum, rows };
-  };
-  const shares = ofReference(reference, `weekdays ${key}`, () => weekdayMeans(reference, summed, true));
+function usualShare(reference: Baseline, key: string, counted: Summed, { days, profile }: Window): number {
+  const shares = ofReference(reference, `weekdays ${key}`, () => weekdayMeans(reference, counted, true));
   return total(days.map(([day, { rows }]) => (rows / profile.rows) * at(shares, weekday(day))));
 }
 
 /** For each weekday, whether a wholly bad day is usual: on every such weekday, or often, as between campaigns. */
-function badHabits(reference: Baseline, counted: Counted): boolean[] {
+function badHabits(reference: Baseline, counted: Summed): boolean[] {
   const days = [...reference.days].map(([day, profile]) => {
-    const [bad, of] = counted(profile);
-    return { weekday: weekday(day), isBad: of > 0 && bad === of };
+    const { sum: bad, rows } = counted(profile);
+    return { weekday: weekday(day), isBad: rows > 0 && bad === rows };
   });
   const always = zeros(7).map((_, index) => {
     const alike = days.filter((day) => day.weekday === index);
@@ -41,16 +33,19 @@ function badHabits(reference: Baseline, counted: Counted): boolean[] {
   return always.map((isAlways) => isAlways || isOften);
 }
 
-/** The rule that most quality checks share: a share of bad rows has risen by `rise`, or more where the reference varied. */
-export function shareRise(view: View, key: string, rise: number, counted: Counted, referenceExtra = 0): Measured {
+/**
+ * The rule that most quality checks share: a share of bad rows has risen by `rise`, or more where the reference varied.
+ * `counted` gives the bad rows, out of the rows that could be.
+ */
+export function shareRise(view: View, key: string, rise: number, counted: Summed, referenceExtra = 0): Measured {
   const { baseline: reference } = view.track;
-  const [count, rows] = counted(view.profile);
-  const [referenceCount, referenceRows] = ofReference(reference, key, () => counted(reference.whole));
+  const { sum: count, rows } = counted(view.profile);
+  const { sum: referenceCount, rows: referenceRows } = ofReference(reference, key, () => counted(reference.whole));
   const usualIn = (window: Window): number =>
     referenceRows > 0 ? Math.min(1, usualShare(reference, key, counted, window) + referenceExtra / referenceRows) : 0;
   const baseline = usualIn(view);
   const allowed = widened(view, key, rise, (window) => {
-    const [bad, of] = counted(window.profile);
+    const { sum: bad, rows: of } = counted(window.profile);
     return bad / of - usualIn(window);
   });
   const surpriseFrom = (bad: number): number =>

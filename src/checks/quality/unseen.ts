@@ -13,7 +13,10 @@ function read(view: View, subject: string, compared: Compared<CategoryBins>): Me
     view,
     `unseen ${index}`,
     rise,
-    (profile) => [columnAt(profile, index).counts[bins.levels.length] as number, valuesAt(profile, index)],
+    (profile) => ({
+      sum: columnAt(profile, index).counts[bins.levels.length] as number,
+      rows: valuesAt(profile, index),
+    }),
     seenOnce,
   );
   const detail = current.example === undefined ? undefined : `One such value is "${current.example}".`;
