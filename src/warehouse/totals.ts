@@ -21,6 +21,9 @@ export interface Totals {
 
 const SCORE_SUM_TOLERANCE = 0.02;
 
+/** In the order of their aggregates. */
+const GROUPS = ['sums', 'values', 'segments', 'outcomes'] as const;
+
 /** Aggregates, each with the name of its total. */
 type Named = [name: string, sql: string][];
 
@@ -30,7 +33,7 @@ export class Summing {
   readonly aggregates: string[];
   /** What the aggregates need in `r` beside the selected columns. */
   readonly extra: Record<string, string>;
-  private readonly groups: Record<'sums' | 'values' | 'segments' | 'outcomes', Named>;
+  private readonly groups: Record<(typeof GROUPS)[number], Named>;
 
   /** In a scan, the categories' sums and the numbers of values come with the counts, and are left out here. */
   constructor(source: Inspected, { columns, labels }: Pick<Selection, 'columns' | 'labels'>, inScan = false) {
@@ -65,7 +68,7 @@ export class Summing {
       'count(*)',
       source.decision ? 'sum(h)' : '0',
       outputs.length > 1 ? sumWhere('1', [...outputs.map(finite), isOff].join(' and ')) : '0',
-      ...Object.values(this.groups).flatMap((group) => group.map(([, sql]) => sql)),
+      ...GROUPS.flatMap((group) => this.groups[group].map(([, sql]) => sql)),
     ];
 
     // Several sums read each value, and converting it again for each would cost more than handing it on.
@@ -78,18 +81,12 @@ export class Summing {
   /** From the aggregates' values. None at all stand for a cell without rows. */
   read([rows = 0, decisions = 0, offSum = 0, ...rest]: number[]): Totals {
     let place = 0;
-    const next = (group: Named): Record<string, number> =>
-      Object.fromEntries(group.map(([name]) => [name, rest[place++] ?? 0]));
-    const { sums, values, segments, outcomes } = this.groups;
-    return {
-      rows,
-      decisions,
-      offSum,
-      sums: next(sums),
-      values: next(values),
-      segments: next(segments),
-      outcomes: outcomes.length > 0 ? next(outcomes) : undefined,
-    };
+    const [sums = {}, values = {}, segments = {}, outcomes] = GROUPS.map((group) =>
+      this.groups[group].length > 0
+        ? Object.fromEntries(this.groups[group].map(([name]) => [name, rest[place++] ?? 0]))
+        : undefined,
+    );
+    return { rows, decisions, offSum, sums, values, segments, outcomes };
   }
 }
 
