@@ -1,6 +1,7 @@
-import { once } from 'node:events';
 import net from 'node:net';
 import { PGlite } from '@electric-sql/pglite';
+import pLimit from 'p-limit';
+import { listenOnLoopback } from '../../src/sandbox/slack/loopback.js';
 
 const READY_AND_IDLE = Buffer.from('Z\0\0\0\x05I');
 
@@ -23,11 +24,8 @@ async function* messagesOf(socket) {
  */
 export async function startEmbeddedServer() {
   const db = await PGlite.create();
-  let lastTurn = Promise.resolve();
-  const takeTurn = () =>
-    new Promise((granted) => {
-      lastTurn = lastTurn.then(() => new Promise((endTurn) => granted(endTurn)));
-    });
+  const session = pLimit(1);
+  const takeTurn = () => new Promise((granted) => session(() => new Promise(granted)));
 
   async function serve(socket) {
     let endTurn = null;
@@ -50,14 +48,12 @@ export async function startEmbeddedServer() {
     sockets.add(socket);
     serve(socket).catch(() => socket.destroy());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `postgres://postgres@127.0.0.1:${server.address().port}/postgres`,
+    url: `postgres://postgres@127.0.0.1:${await listenOnLoopback(server)}/postgres`,
     async stop() {
       server.close();
       for (const socket of sockets) socket.destroy();
-      await takeTurn();
-      await db.close();
+      await session(() => db.close());
     },
   };
 }
