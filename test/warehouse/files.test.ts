@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { openDuckDb } from '../../src/warehouse/duckdb/engine.js';
@@ -140,10 +141,12 @@ test('a statement that passes the timeout is ended, and the next one runs', asyn
   expect(await hasty.query('select 1')).toEqual([[1]]);
 });
 
-test('closing ends a statement that is running', async () => {
-  const closing = await openDuckDb(600_000);
-  const failure = expect(closing.query(ENDLESS)).rejects.toThrow(/interrupt/i);
-  await closing.query('select 1');
-  await closing.close();
-  await failure;
+test('closing ends a statement, however far it has got', async () => {
+  for (let turns = 0; turns < 1000; turns += 1 + Math.floor(turns / 4)) {
+    const closing = await openDuckDb(20_000);
+    const failure = closing.query(ENDLESS).catch((error) => error.message);
+    for (let turn = 0; turn < turns; turn++) await setImmediate();
+    await closing.close();
+    expect(await failure).toMatch(/Interrupted/);
+  }
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type DuckDBConnection, DuckDBInstance, StatementType } from '@duckdb/node-api';
 import { messageOf } from '../../config/errors.js';
 import { RejectedSql } from '../engine.js';
@@ -10,8 +11,11 @@ export interface Database {
   select(sql: string): Promise<unknown[][]>;
   /** Lends a connection that may write, with temporary tables of its own. */
   connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T>;
-  close(): void;
+  /** Ends the work that is under way, and waits for it: a process cannot exit while a statement runs. */
+  close(): Promise<void>;
 }
+
+const INTERRUPT_EVERY_MS = 10;
 
 async function selectOn(connection: DuckDBConnection, sql: string): Promise<unknown[][]> {
   try {
@@ -34,14 +38,17 @@ export async function openDatabase(timeoutMs: number): Promise<Database> {
     enable_external_file_cache: 'false',
     temp_directory: path.join(tmpdir(), `driftwatch-${randomUUID()}`),
   });
-  const lent = new Set<DuckDBConnection>();
+  const loans = new Set<{ connection?: DuckDBConnection }>();
   async function connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-    const connection = await instance.connect();
-    lent.add(connection);
-    return work(connection).finally(() => {
-      lent.delete(connection);
-      connection.closeSync();
-    });
+    const loan: { connection?: DuckDBConnection } = {};
+    loans.add(loan);
+    try {
+      loan.connection = await instance.connect();
+      return await work(loan.connection);
+    } finally {
+      loans.delete(loan);
+      loan.connection?.closeSync();
+    }
   }
   await connected((connection) =>
     connection.run(
@@ -51,9 +58,12 @@ export async function openDatabase(timeoutMs: number): Promise<Database> {
   return {
     select: (sql) => connected((connection) => selectOn(connection, sql)),
     connected,
-    close() {
-      // A process cannot exit while a statement runs.
-      for (const connection of lent) connection.interrupt();
+    async close() {
+      // DuckDB forgets an interrupt that comes just before a statement begins.
+      while (loans.size > 0) {
+        for (const { connection } of loans) connection?.interrupt();
+        await sleep(INTERRUPT_EVERY_MS);
+      }
       instance.closeSync();
     },
   };

@@ -59,6 +59,6 @@ export async function openDuckDb(timeoutMs: number): Promise<Engine> {
         kind: KINDS.find(([pattern]) => pattern.test(String(type)))?.[1] ?? 'other',
       })),
     query: database.select,
-    close: async () => database.close(),
+    close: database.close,
   };
 }
