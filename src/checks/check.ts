@@ -52,7 +52,7 @@ export interface Measured {
 }
 
 export interface Unmeasured {
-  status: 'pending' | 'not_evaluable';
+  status: 'pending' | 'not_evaluable' | 'error';
   reason: string;
   value?: number;
 }

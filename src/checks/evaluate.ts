@@ -36,7 +36,7 @@ export function viewOf(
 }
 
 /** What stops a check before it looks at the rows. */
-function obstacle({ track, span, profile, matureThrough }: View, check: Check): Unmeasured | undefined {
+function obstacle({ timeline, track, span, profile, matureThrough }: View, check: Check): Unmeasured | undefined {
   const { layer } = CHECKS[check.id];
   const { labels } = track.model;
   if (check === rowCount) return undefined;
@@ -44,6 +44,8 @@ function obstacle({ track, span, profile, matureThrough }: View, check: Check): 
   if (check.needsMatureLabels && (matureThrough === undefined || span.to > matureThrough)) {
     return { status: 'pending', reason: `Its labels are mature after ${addDays(span.to, labels?.delayDays ?? 0)}.` };
   }
+  if (check.needsMatureLabels && timeline.labelFailure !== undefined)
+    return { status: 'error', reason: 'The labels could not be read.' };
   if (profile.rows === 0) return notEvaluable('There are no rows to judge.');
   if (layer === 1) return undefined;
   if (!track.hasReference)

@@ -1,3 +1,4 @@
+import type { CheckId } from '../config/catalog.js';
 import type { Check } from './check.js';
 import { distances } from './features/distances.js';
 import { joint } from './features/joint.js';
@@ -44,3 +45,6 @@ export const LATER_CHECKS: Check[] = [
 
 /** The row count is of the whole model, since traffic moves between versions. */
 export const ALL_CHECKS: Check[] = [rowCount, ...BATCH_CHECKS, ...LATER_CHECKS];
+
+export const needsMatureLabels = (id: CheckId): boolean =>
+  LATER_CHECKS.some((check) => check.id === id && check.needsMatureLabels);

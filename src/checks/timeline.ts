@@ -44,6 +44,8 @@ export interface Timeline {
   known: Set<Day>;
   /** The last day whose labels were read. */
   matureThrough?: Day;
+  /** Why no new labels were read. */
+  labelFailure?: string;
   feedEndsEarly: Set<Day>;
 }
 

@@ -10,6 +10,8 @@ export interface Trouble {
   diagnosis?: Diagnosis;
   /** Why its checks cannot run. */
   failure?: string;
+  /** Why its labels cannot be read, while the other checks go on. */
+  labelFailure?: string;
 }
 
 export interface Incident extends Trouble {
@@ -34,23 +36,26 @@ export interface Incident extends Trouble {
 
 const REMIND_AFTER_MS = DAY_MS;
 
-export const needsAttention = ({ findings, failure }: Trouble): boolean =>
-  failure !== undefined || findings.some(({ mute }) => !mute);
+export const failuresOf = ({ failure, labelFailure }: Omit<Trouble, 'findings'>): string[] =>
+  [failure, labelFailure].filter((message) => message !== undefined);
+
+export const needsAttention = (trouble: Trouble): boolean =>
+  failuresOf(trouble).length > 0 || trouble.findings.some(({ mute }) => !mute);
 
 /**
  * Names that two models share when one fault upstream hits both: the same error, the same feature broken in the same
  * way on the same day, or the same table without its batch.
  */
-function causesOf(model: Model, { findings, failure }: Trouble): string[] {
+function causesOf(model: Model, trouble: Trouble): string[] {
   const { source } = model.predictions;
   const table =
     source.kind === 'file' ? source.file : [source.warehouse.name, source.kind === 'sql' ? source.sql : source.table];
-  const broken = findings.filter(({ breach }) => CHECKS[breach.check].layer === 1);
+  const broken = trouble.findings.filter(({ breach }) => CHECKS[breach.check].layer === 1);
   const causes = broken.map(({ since, breach: { check, subject } }) => {
     const isFeature = model.features.some(({ name }) => name === subject);
     return JSON.stringify([since, check, subject, isFeature ? null : table]);
   });
-  return failure === undefined ? causes : [...causes, failure];
+  return [...causes, ...failuresOf(trouble)];
 }
 
 /** Joins the thread of an open incident with the same cause, if the channel has one. */
@@ -84,7 +89,7 @@ export function advanceIncident(
   now: Date,
 ): Incident {
   const ended = [...before.findings, ...passed, ...before.past].filter(({ key }) => !hasKey(trouble.findings, key));
-  const over = trouble.findings.length === 0 && trouble.failure === undefined;
+  const over = trouble.findings.length === 0 && failuresOf(trouble).length === 0;
   const causes = causesOf(model, trouble);
   const overdue = now.getTime() - Date.parse(before.openedAt) >= REMIND_AFTER_MS;
   return {
@@ -96,6 +101,7 @@ export function advanceIncident(
     findings: byImportance(trouble.findings),
     diagnosis: trouble.diagnosis ?? before.diagnosis,
     failure: trouble.failure,
+    labelFailure: trouble.labelFailure,
     causes: before.causes.filter((cause) => causes.includes(cause)),
     past: byImportance(distinct(ended).map((finding) => ({ ...finding, latest: finding.breach, mute: undefined }))),
     closedAt: over ? now.toISOString() : undefined,

@@ -1,7 +1,7 @@
 import type { TaskName } from '../config/catalog.js';
 import type { Day } from '../profile/days.js';
 import { type Finding, hasKey, isBlocking, isUsersOwn } from './findings.js';
-import { hasBrokenData, type Incident } from './incident.js';
+import { failuresOf, hasBrokenData, type Incident } from './incident.js';
 
 /** What an incident's thread has yet to be told. */
 export interface News {
@@ -20,6 +20,8 @@ export interface News {
   unblocked: boolean;
   failure?: string;
   resumed: boolean;
+  labelFailure?: string;
+  labelsResumed?: boolean;
   closed: boolean;
 }
 
@@ -41,16 +43,25 @@ export function newsOf(before: Incident, after: Incident, seen: Seen): News {
     unblocked: hasBrokenData(before) && !hasBrokenData(after),
     failure: before.failure === undefined ? after.failure : undefined,
     resumed: before.failure !== undefined && after.failure === undefined,
+    labelFailure: before.labelFailure === undefined ? after.labelFailure : undefined,
+    labelsResumed: before.labelFailure !== undefined && after.labelFailure === undefined,
     closed: after.closedAt !== undefined,
   };
 }
 
 /** A lesser signal that ends before the incident does is edited out of the first message, and notifies nobody. */
 export function isWorthTelling(news: News): boolean {
-  const { started, worsened, woken, recovered, passed, revised, unblocked, failure, resumed, closed } = news;
+  const { started, worsened, woken, recovered, passed, revised, unblocked, resumed, labelsResumed, closed } = news;
   const missed = recovered.filter((finding) => isUsersOwn(finding) && !finding.mute);
   const lists = [started, worsened, woken, missed, passed, revised];
-  return lists.some((list) => list.length > 0) || failure !== undefined || unblocked || resumed || closed;
+  return (
+    lists.some((list) => list.length > 0) ||
+    failuresOf(news).length > 0 ||
+    unblocked ||
+    resumed ||
+    labelsResumed ||
+    closed
+  );
 }
 
 /** One model's untold news and its newer news as one, without what the newer has overtaken. */
@@ -70,5 +81,7 @@ export function mergeNews(older: News, newer: News): News {
     unblocked: newer.unblocked || (older.unblocked && !newer.started.some(isBlocking)),
     failure: newer.resumed ? undefined : (newer.failure ?? older.failure),
     resumed: newer.resumed || (older.resumed && newer.failure === undefined),
+    labelFailure: newer.labelsResumed ? undefined : (newer.labelFailure ?? older.labelFailure),
+    labelsResumed: newer.labelsResumed || (older.labelsResumed && newer.labelFailure === undefined),
   };
 }

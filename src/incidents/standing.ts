@@ -7,7 +7,17 @@ import type { Trouble } from './incident.js';
 import { advanceTrails, type Trails } from './trails.js';
 
 /** Worst first. */
-export const HEALTHS = ['blocked', 'failing', 'breach', 'unjudged', 'easing', 'muted', 'watch', 'ok'] as const;
+export const HEALTHS = [
+  'blocked',
+  'failing',
+  'breach',
+  'unlabelled',
+  'unjudged',
+  'easing',
+  'muted',
+  'watch',
+  'ok',
+] as const;
 export type Health = (typeof HEALTHS)[number];
 
 export const MEASURES = ['psi', 'mean_score', 'estimated', 'realised', 'gap', 'label_coverage'] as const;
@@ -24,8 +34,6 @@ export interface Standing {
   watching: Result[];
   /** Why nothing past data quality could be judged on the last day, if so. */
   unjudged?: string;
-  /** Why a check failed on the last day, if one did. */
-  error?: string;
 }
 
 export const NO_STANDING: Standing = { latest: {}, trends: {}, trails: {}, performance: [], watching: [] };
@@ -65,7 +73,7 @@ function worstWatches(results: Result[]): Result[] {
 }
 
 export function advanceStanding(before: Standing, model: Model, verdict: Verdict): Standing {
-  const { results, windows, blocked } = verdict;
+  const { results, windows } = verdict;
   const [latest, trends] = [{ ...before.latest }, { ...before.trends }];
   for (const measure of MEASURES) {
     const point = representative(model, measure, windows);
@@ -87,16 +95,16 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
     performance: latestPerformance(before.performance, windows),
     watching: resting ? before.watching : worstWatches(results),
     unjudged: resting && before.latest.mean_score ? before.unjudged : unjudged,
-    error: blocked ? undefined : results.find(({ status }) => status === 'error')?.reason,
   };
 }
 
 /** A model that has not been judged is never `ok`. */
-export function healthOf({ findings, failure }: Trouble, standing: Standing | undefined): Health {
+export function healthOf({ findings, failure, labelFailure }: Trouble, standing: Standing | undefined): Health {
   if (isBlocked(findings)) return 'blocked';
   if (failure !== undefined) return 'failing';
   const loud = findings.some(({ mute }) => !mute);
   if (loud && findings.some(isBreaching)) return 'breach';
+  if (labelFailure !== undefined) return 'unlabelled';
   if (!standing || standing.unjudged !== undefined) return 'unjudged';
   if (loud) return 'easing';
   if (findings.length > 0) return 'muted';

@@ -2,6 +2,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { diagnose, movedOnBatch } from '../checks/diagnose.js';
 import type { Diagnosis } from '../checks/findings.js';
 import { judgeDay } from '../checks/judge.js';
+import { needsMatureLabels } from '../checks/registry.js';
 import { type Result, signalKey } from '../checks/result.js';
 import type { Timeline } from '../checks/timeline.js';
 import type { Model } from '../config/model.js';
@@ -107,10 +108,17 @@ export async function judgeDays(
   model: Model,
   state: ModelState | undefined,
   history: ThresholdVersion[],
+  labelFailure?: string,
 ): Promise<Judged> {
-  const now = clock();
-  const { before, days, floor, stamps, ...causes } = await planLook(sources, model, state, history, now);
-  if (!days) return { ...causes, progress: { ...before, stamps }, verdicts: [], passed: [], untold: [] };
+  const options = { now: clock(), labelFailure };
+  const { before, days, floor, stamps, labelOutage, ...causes } = await planLook(
+    sources,
+    model,
+    state,
+    history,
+    options,
+  );
+  if (!days) return { ...causes, progress: { ...before, stamps, labelOutage }, verdicts: [], passed: [], untold: [] };
 
   const dayBefore = addDays(days.from, -1);
   const [eve] = await readVerdicts(sources.store, model.name, { from: dayBefore, to: dayBefore });
@@ -119,13 +127,16 @@ export async function judgeDays(
     standing: before.standing,
     diagnosis: before.diagnosis,
   };
-  const timeline = await loadTimeline(sources, model, days, { now });
+  const timeline = await loadTimeline(sources, model, days, options);
   let replayed = await replay(timeline, days, start, eve?.signals ?? [], stopping);
   for (const batch of causes.gated) if (batch.blocked && batch.day > days.to) replayed = withHeldBatch(replayed, batch);
 
   const { open, recovered, standing, diagnosis, verdicts } = replayed;
-  const isUnheardOf = ({ key, since }: Signal): boolean =>
-    since > before.through && !before.findings.some((told) => told.key === key && told.since === since);
+  const firstUnseen = ({ breach }: Signal): Day =>
+    (needsMatureLabels(breach.check) && before.labelOutage?.from) || addDays(before.through, 1);
+  const isUnheardOf = (signal: Signal): boolean =>
+    signal.since >= firstUnseen(signal) &&
+    !before.findings.some((told) => told.key === signal.key && told.since === signal.since);
   const oldBatches = causes.gated.filter(({ day, known }) => !known && (day <= before.through || !state?.progress));
   const blockedDays = [...before.blockedDays.filter((day) => day < days.from), ...replayed.blockedDays];
   return {
@@ -142,6 +153,7 @@ export async function judgeDays(
       findings: byImportance(withThresholds(open, history)),
       diagnosis: open.length > 0 ? diagnosis : undefined,
       standing,
+      labelOutage,
     },
   };
 }

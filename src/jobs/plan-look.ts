@@ -1,6 +1,6 @@
 import type { Model } from '../config/model.js';
 import { NO_STANDING } from '../incidents/standing.js';
-import type { Sources } from '../monitor/sources.js';
+import type { RunOptions, Sources } from '../monitor/sources.js';
 import { addDays, contains, type Day, earlier, lastCompleteDay, later, type Span, trailing } from '../profile/days.js';
 import { batchesToLookAt } from '../store/blocked-batches.js';
 import type { ModelState, Progress } from '../store/model-states.js';
@@ -12,7 +12,7 @@ import { type GatedBatch, lookAtBatches } from './gated-batches.js';
 import { recheckDays } from './recheck-days.js';
 
 /** What one look at a model has to judge, and why. */
-export interface Plan extends Pick<Progress, 'floor' | 'stamps'> {
+export interface Plan extends Pick<Progress, 'floor' | 'stamps' | 'labelOutage'> {
   before: Progress;
   /** Absent when nothing is new and nothing has changed. */
   days?: Span;
@@ -55,9 +55,10 @@ export async function planLook(
   model: Model,
   state: ModelState | undefined,
   history: ThresholdVersion[],
-  now: Date,
+  options: RunOptions,
 ): Promise<Plan> {
   const { store } = sources;
+  const { now, labelFailure } = options;
   const complete = lastCompleteDay(now, model);
   const before = state?.progress ?? firstProgress(model, complete);
   const to = later(complete, before.through);
@@ -66,7 +67,7 @@ export async function planLook(
   const suspects = batches
     .map(({ day }) => day)
     .filter((day) => contains({ from: before.floor, to: before.through }, day));
-  const { stamps, revised: changed } = await recheckDays(sources, model, before, to, suspects, now);
+  const { stamps, revised: changed } = await recheckDays(sources, model, before, to, suspects, options);
   const gated = await lookAtBatches(sources, model, batches, now);
   // The oldest days have no stamp left to show that they changed.
   const overturned = gated.filter(({ day, blocked, known }) => suspects.includes(day) && blocked !== known);
@@ -82,11 +83,16 @@ export async function planLook(
   // Signals lapse with the old rules, and the empty days between two batches could not raise them again.
   if (rulesChanged && model.cadence !== 'daily') start = (await lastBatchJudged(store, model, before.through)) ?? start;
   const floor = newReference ? start : before.floor;
+  if (before.labelOutage && labelFailure === undefined) start = earlier(start, before.labelOutage.from);
   const from = later(floor, earlier(revised[0] ?? start, start));
   return {
     before,
     floor,
     stamps,
+    labelOutage:
+      labelFailure === undefined
+        ? undefined
+        : { from: earlier(from, before.labelOutage?.from ?? from), message: labelFailure },
     days: from <= to ? { from, to } : undefined,
     revised: revised.filter((day) => day >= from),
     rulesChanged,

@@ -1,6 +1,6 @@
 import type { Model } from '../config/model.js';
 import { refreshDays } from '../monitor/refresh-days.js';
-import type { Sources } from '../monitor/sources.js';
+import type { RunOptions, Sources } from '../monitor/sources.js';
 import { addDays, type Day, eachDay, later } from '../profile/days.js';
 import type { Progress } from '../store/model-states.js';
 
@@ -22,14 +22,14 @@ export async function recheckDays(
   before: Pick<Progress, 'floor' | 'through' | 'stamps' | 'blockedDays'>,
   target: Day,
   suspects: Day[],
-  now: Date,
+  options: RunOptions,
 ): Promise<Rechecked> {
   const stamps = { ...before.stamps };
   const revised = new Set<Day>();
   const lag = model.labels?.delayDays ?? 0;
   async function look(days: Day[], recheck: 'quick' | 'full'): Promise<void> {
     if (days.length === 0) return;
-    for (const [day, stamp] of await refreshDays(sources, model, days, { now, recheck })) {
+    for (const [day, stamp] of await refreshDays(sources, model, days, { ...options, recheck })) {
       const known = before.stamps[day];
       if (known && known.rows !== stamp.rows) revised.add(day);
       // A day's labels are judged on the day that they mature.

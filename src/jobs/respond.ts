@@ -11,7 +11,8 @@ export function troubleOf({ progress, failure, mutes }: ModelState): Trouble {
   return {
     findings: withMutes(progress?.findings ?? [], mutes),
     diagnosis: progress?.diagnosis,
-    failure: failure?.lasting ? failure.message : progress?.standing.error,
+    failure: failure?.lasting ? failure.message : undefined,
+    labelFailure: progress?.labelOutage?.message,
   };
 }
 

@@ -1,8 +1,10 @@
+import { UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
 import { hasKey } from '../incidents/findings.js';
 import { addDays, DAY_MS, startOfDay } from '../profile/days.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { type Failure, type ModelState, readState } from '../store/model-states.js';
+import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { saveVerdict } from '../store/verdicts.js';
 import { buildRequestedReferences } from './build-requested-references.js';
 import { type Context, safeMessage, type Turn, takeTurn } from './context.js';
@@ -30,6 +32,12 @@ function runEvents(model: Model, state: ModelState, { progress, verdicts, revise
       detail: { ...days, task: model.task, firstStart: state.progress ? undefined : true },
     });
   }
+  if (progress.labelOutage && !state.progress?.labelOutage)
+    events.push({
+      kind: 'run.unlabelled',
+      reason: progress.labelOutage.message,
+      detail: { from: progress.labelOutage.from },
+    });
   if (revised.length > 0) events.push({ kind: 'run.revised', detail: { days: revised } });
   return events.map((event) => ({ ...event, model: model.name }));
 }
@@ -58,13 +66,38 @@ async function recordJudged(turn: Turn, model: Model, state: ModelState, judged:
   await recordBatches(turn, model, judged.gated, judged.untold);
 }
 
+/** Whether a failure now would be past the retries. */
+function hasLasted(failure: Failure | undefined, now: Date): boolean {
+  if (!failure) return false;
+  return failure.attempts >= RETRY_MINUTES.length || now.getTime() - Date.parse(failure.since) >= LASTING_MS;
+}
+
+/** Labels that stay unreadable must not stop the checks that need none. */
+async function judgeWhatIsReadable(
+  context: Context,
+  model: Model,
+  state: ModelState | undefined,
+  history: ThresholdVersion[],
+): Promise<Judged> {
+  const judge = (labelFailure?: string): Promise<Judged> => judgeDays(context, model, state, history, labelFailure);
+  try {
+    return await judge();
+  } catch (err) {
+    context.stopping.throwIfAborted();
+    const isKnown = state?.progress?.labelOutage !== undefined;
+    if (!(err instanceof UserError && model.labels && (isKnown || hasLasted(state?.failure, context.clock()))))
+      throw err;
+    const partial = await judge(safeMessage(context.config, err));
+    // It may have been the whole warehouse that was away, and has just come back.
+    return isKnown ? partial : judge().catch(() => partial);
+  }
+}
+
 async function recordFailure(turn: Turn, model: Model, state: ModelState, message: string): Promise<void> {
   const { sql, now } = turn;
   const { since = now.toISOString(), attempts = 0 } = state.failure ?? {};
-  const minutes = RETRY_MINUTES[attempts];
-  const lasting = minutes === undefined || now.getTime() - Date.parse(since) >= LASTING_MS;
-  const failure: Failure = { since, attempts: attempts + 1, message, lasting };
-  const retryAt = new Date(now.getTime() + (minutes ?? LATER_RETRY_MINUTES) * MINUTE_MS).toISOString();
+  const failure: Failure = { since, attempts: attempts + 1, message, lasting: hasLasted(state.failure, now) };
+  const retryAt = new Date(now.getTime() + (RETRY_MINUTES[attempts] ?? LATER_RETRY_MINUTES) * MINUTE_MS).toISOString();
   if (attempts === 0)
     await appendAudit(sql, now, [{ kind: 'run.failed', model: model.name, reason: message, detail: {} }]);
   await respond(turn, model, { ...state, failure, retryAt });
@@ -86,7 +119,7 @@ export async function runModel(context: Context, model: Model): Promise<void> {
   try {
     await buildRequestedReferences(context, model);
     const history = await takeTurn(context, (turn) => recordThresholds(turn, model));
-    const judged = await judgeDays(context, model, before, history);
+    const judged = await judgeWhatIsReadable(context, model, before, history);
     await commit((turn, state) => recordJudged(turn, model, state, judged));
     timed({ outcome: 'done' });
     const { through, findings } = judged.progress;

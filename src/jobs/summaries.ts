@@ -42,6 +42,7 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
       late,
       findings: byImportance(trouble.findings),
       failure: trouble.failure,
+      labelFailure: trouble.labelFailure,
       standing,
       thread: incident?.thread,
       unacknowledged: incident !== undefined && !incident.acknowledgedBy && needsAttention(incident),

@@ -2,6 +2,7 @@ import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
 import {
   advanceIncident,
+  failuresOf,
   type Incident,
   leadOf,
   needsAttention,
@@ -30,7 +31,9 @@ function eventsOf(before: Incident, after: Incident, news: News, opened: boolean
   const recovered = ({ since, latest }: Finding): AuditEvent => event('signal.recovered', { since, result: latest });
   const started = after.findings.filter(({ key }) => !hasKey(before.findings, key) || hasKey(news.started, key));
   return [
-    ...(opened ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, after.failure)] : []),
+    ...(opened
+      ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, failuresOf(after)[0])]
+      : []),
     ...[...news.passed, ...started].map(breached),
     ...[...news.passed, ...news.recovered].map(recovered),
     ...news.woken.map(({ latest }) => event('signal.unmuted', { cause: 'expired', result: latest })),

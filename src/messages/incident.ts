@@ -13,9 +13,10 @@ const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift
 
 function kindOf(incident: Incident): string {
   const [first] = incident.findings;
-  if (incident.failure !== undefined || !first) return 'failing';
+  if (incident.failure !== undefined) return 'failing';
   if (hasBrokenData(incident)) return 'blocked';
-  if (!incident.findings.some(isBreaching)) return 'easing';
+  if (!first || !incident.findings.some(isBreaching))
+    return incident.labelFailure === undefined ? 'easing' : 'unlabelled';
   return incident.diagnosis?.failure ?? KIND_OF_LAYER[CHECKS[first.breach.check].layer];
 }
 

@@ -24,6 +24,7 @@ export interface ModelSummary {
   late: boolean;
   findings: Finding[];
   failure?: string;
+  labelFailure?: string;
   standing?: Standing;
   thread?: string;
   unacknowledged: boolean;

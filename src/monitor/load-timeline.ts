@@ -65,7 +65,7 @@ async function prepare(
 ): Promise<{ load(): Promise<Timeline>; isCurrent(): Promise<boolean> }> {
   refuseBadSpan(span);
   const { only } = options;
-  const matureThrough = only ? undefined : matureDay(model, options.now);
+  const matureThrough = only ? undefined : matureDay(model, options);
   const references = await referencesInForce(sources, model, { ...options, matureThrough, adopt: false });
 
   // Days of the reference period are already profiled, and days before it are no part of this model's history.
@@ -110,6 +110,7 @@ async function prepare(
         firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
         known: new Set([...days, ...history]),
         matureThrough,
+        labelFailure: options.labelFailure,
         feedEndsEarly: new Set(summaries.flatMap(([day, summary]) => (summary.feedEndsEarly ? day : []))),
       };
     },

@@ -15,7 +15,7 @@ export async function refreshDays(
   days: Day[],
   options: RunOptions & { recheck: 'quick' | 'full' },
 ): Promise<Map<Day, DayStamp>> {
-  const reading = { ...options, matureThrough: matureThrough(model, options.now) };
+  const reading = { ...options, matureThrough: matureThrough(model, options) };
   const references = await referencesInForce(sources, model, { ...reading, adopt: true });
   const { summaries } = await syncDays(sources, model, references, days, {
     ...reading,

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Model, ReferenceSpec, Source } from '../config/model.js';
 import { addDays, type Day, lastCompleteDay } from '../profile/days.js';
 import type { StoredSpec } from '../store/references.js';
+import type { RunOptions } from './sources.js';
 
 export const digestOf = (value: unknown): string => hash('sha256', JSON.stringify(value)).slice(0, 20);
 
@@ -35,7 +36,8 @@ export function shapeOf({ task, timezone, predictions: p, labels, features, segm
   ]);
 }
 
-/** The last day whose labels are mature. */
-export function matureThrough(model: Model, now: Date): Day | undefined {
-  return model.labels && addDays(lastCompleteDay(now, model), -model.labels.delayDays);
+/** The last day whose labels are mature, if there are any to read. */
+export function matureThrough(model: Model, { now, labelFailure }: RunOptions): Day | undefined {
+  if (!model.labels || labelFailure !== undefined) return undefined;
+  return addDays(lastCompleteDay(now, model), -model.labels.delayDays);
 }

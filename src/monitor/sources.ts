@@ -14,5 +14,7 @@ export interface Progress {
 
 export interface RunOptions {
   now: Date;
+  /** Why labels cannot be read. None are then asked for. */
+  labelFailure?: string;
   onProgress?: (progress: Progress) => void;
 }

@@ -51,7 +51,7 @@ async function checkIndex({ engine, relation, time, zones, model }: Inspected, c
 
 async function checkLabels(source: Inspected, covered: Span, now: Date): Promise<Finding> {
   const { model } = source;
-  const mature = matureThrough(model, now);
+  const mature = matureThrough(model, { now });
   if (!mature) return warn('labels', 'There are none, so performance is not watched. Add "labels" to the model.');
   if (model.labels?.eventTime) {
     const last = await lastEventDay(source);

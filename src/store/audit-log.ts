@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Sql, Store } from './store.js';
 
 export type AuditKind =
-  | `run.${'done' | 'missed' | 'failed' | 'revised' | 'blocked'}`
+  | `run.${'done' | 'missed' | 'failed' | 'unlabelled' | 'revised' | 'blocked'}`
   | `signal.${'breached' | 'recovered' | 'snoozed' | 'expected' | 'unmuted'}`
   | `incident.${'opened' | 'acknowledged' | 'reminded' | 'closed'}`
   | `threshold.${'set' | 'changed' | 'removed'}`

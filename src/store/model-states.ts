@@ -19,6 +19,8 @@ export interface Progress {
   findings: Finding[];
   diagnosis?: Diagnosis;
   standing: Standing;
+  /** Days from this one on were judged without new labels, and are judged again once those can be read. */
+  labelOutage?: { from: Day; message: string };
 }
 
 export interface Failure {

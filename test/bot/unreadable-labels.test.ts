@@ -1,0 +1,98 @@
+import { expect, it } from 'vitest';
+import { readVerdicts } from '../../src/store/verdicts.js';
+import { day, MODEL, officeForTest, words } from '../support/office.js';
+
+const labelled = (table) => ({
+  predictions: { ...MODEL.predictions, id: ['d', 'i'] },
+  labels: { table, label: 'churned', delay: '7d' },
+});
+
+async function officeWithLabels(models = { churn: labelled('outcomes') }) {
+  const office = await officeForTest({ models });
+  await office.warehouse.run('create table outcomes as select d, i, churned from scores');
+  return {
+    ...office,
+    loseLabels: () => office.warehouse.run('alter table outcomes rename to lost'),
+    findLabels: () => office.warehouse.run('alter table lost rename to outcomes'),
+    async retry() {
+      await office.pass(1);
+      await office.pass(5);
+    },
+    said: (phrase) => office.replies(office.last('incident')).filter((reply) => words(reply).includes(phrase)),
+  };
+}
+
+it('goes on with data quality and drift while labels cannot be read, and says so once', async () => {
+  const office = await officeWithLabels();
+  await office.bot.wake();
+  await office.loseLabels();
+  await office.jumpTo(36);
+  expect(office.posts('incident')).toEqual([]);
+  await office.retry();
+  expect(office.last('incident').text).toContain('churn: labels cannot be read');
+  expect(words(office.last('incident'))).toMatch(/outcomes.*does not exist/);
+  // Day 35 is 9 February.
+  expect(words(await office.ask('status churn'))).toMatch(/labels unreadable.*Estimated AUC: \*0\.8[^•]*9 Feb/);
+
+  await office.alter('charges = null', 37, 37);
+  await office.liveTo(38);
+  expect(office.last('incident').text).toContain('batch blocked');
+  expect(words(await office.ask('status'))).toMatch(/blocked.*charges.*labels unreadable/);
+
+  await office.liveTo(44);
+  expect(office.last('incident').text).toContain('churn: labels cannot be read');
+  expect(office.said('cannot be read')).toEqual([]);
+  expect(await office.audit('run.unlabelled')).toHaveLength(1);
+
+  await office.findLabels();
+  await office.pass(60);
+  expect(office.said('can be read again').map(words)).toEqual([expect.stringContaining('Resolved')]);
+  expect(office.posts('incident')).toHaveLength(1);
+});
+
+it('then judges the missed labels as if they had never been away', async () => {
+  const office = await officeWithLabels({ churn: labelled('outcomes'), twin: labelled('scores') });
+  await office.warehouse.run(`update scores set churned = 1 - churned where d >= 38;
+    update outcomes set churned = 1 - churned where d >= 38`);
+  await office.jumpTo(43);
+  await office.loseLabels();
+  await office.jumpTo(44);
+  await office.retry();
+  await office.liveTo(56, 4);
+  const judged = (model) => readVerdicts(office.store, model, { from: day(43), to: day(55) });
+  const realised = (await judged('churn')).flatMap(({ results }) =>
+    results.filter(({ check }) => check === 'realised'),
+  );
+  expect(new Set(realised.map(({ status }) => status))).toEqual(new Set(['error']));
+
+  await office.findLabels();
+  await office.pass(60);
+  const readings = async (model) =>
+    (await judged(model)).map(({ results, signals }) => ({
+      results: results.filter(({ check }) => ['realised', 'gap', 'label_coverage'].includes(check)),
+      signals: signals.map(({ key, since }) => [key, since]),
+    }));
+  expect(await readings('churn')).toEqual(await readings('twin'));
+  expect(office.posts('review').map(({ text }) => /churn|twin/.exec(text)[0])).toEqual(['twin', 'churn']);
+});
+
+it('starts without labels, and takes a silent warehouse for what it is', async () => {
+  const office = await officeWithLabels();
+  await office.loseLabels();
+  await office.alter('tenure = tenure + 15', 32);
+  await office.bot.wake();
+  await office.retry();
+  expect(words(office.last('incident'))).toMatch(/inputs have shifted.*The labels cannot be read/);
+
+  await office.warehouse.run('alter table scores rename to gone');
+  await office.pass(60);
+  expect(office.said('cannot run')).toEqual([]);
+  await office.retry();
+  expect(office.last('incident').text).toContain('checks cannot run');
+
+  await office.warehouse.run('alter table gone rename to scores');
+  await office.findLabels();
+  await office.pass(15);
+  expect(words(office.last('incident'))).not.toContain('cannot');
+  expect(words(await office.ask('status churn'))).toMatch(/Estimated AUC: \*0\.8/);
+});
