@@ -4,7 +4,8 @@ import { normalScores } from '../../stats/normal-scores.js';
 import { dot } from '../../stats/vectors.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { isTooShortFor, meanChange, ofReference } from '../variation.js';
+import { meanChange } from '../mean-change.js';
+import { isTooShortFor, ofReference } from '../variation.js';
 import { referencePsiCounts } from './psi.js';
 
 const EFFECT = 0.2;

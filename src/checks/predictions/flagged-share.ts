@@ -4,7 +4,8 @@ import type { Profile } from '../../profile/profile.js';
 import { shareSurprise } from '../../stats/share-surprise.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, outputOf, outputSubjects, reading, valuesAt } from '../columns.js';
-import { byLength, meanChange } from '../variation.js';
+import { meanChange } from '../mean-change.js';
+import { byLength } from '../variation.js';
 import { manyClasses } from './mean-score.js';
 
 export const flaggedRows = memo((profile: Profile, output: number): number => {

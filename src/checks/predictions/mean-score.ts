@@ -4,7 +4,8 @@ import { columnAt } from '../../profile/profile.js';
 import { at, total } from '../../stats/arrays.js';
 import type { Check, Measured, View } from '../check.js';
 import { type Compared, outputOf, outputSubjects, reading, valuesAt } from '../columns.js';
-import { byLength, meanChange, ofReference } from '../variation.js';
+import { meanChange } from '../mean-change.js';
+import { byLength, ofReference } from '../variation.js';
 
 function read(view: View, { index, bins, reference, values, referenceValues }: Compared<NumericBins>): Measured {
   const { baseline } = view.track;

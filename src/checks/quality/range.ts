@@ -4,7 +4,8 @@ import type { NumericBins } from '../../profile/layout.js';
 import { columnAt } from '../../profile/profile.js';
 import type { Check, Measured, Rule, View } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { ofReference, type Summed } from '../variation.js';
+import type { Summed } from '../mean-change.js';
+import { ofReference } from '../variation.js';
 import { shareRise, unlessByChance } from './share-rise.js';
 
 /** The range that values must keep to, as a left-closed pair of edges. */

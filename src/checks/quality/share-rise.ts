@@ -5,8 +5,9 @@ import type { Measured, View } from '../check.js';
 import type { Compared } from '../columns.js';
 import { mayBeNewByChance } from '../day-level.js';
 import { lumpiness } from '../lumpiness.js';
+import { type Summed, weekdayMeans } from '../mean-change.js';
 import type { Baseline } from '../timeline.js';
-import { ofReference, type Summed, type Window, weekdayMeans, widened } from '../variation.js';
+import { ofReference, type Window, widened } from '../variation.js';
 
 // Quality checks run on every column every day, so they ask for far more evidence than one test would.
 const EVIDENCE = 6;
