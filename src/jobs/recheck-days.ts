@@ -1,3 +1,4 @@
+import { needsMatureLabels } from '../checks/registry.js';
 import type { Model } from '../config/model.js';
 import { refreshDays } from '../monitor/refresh-days.js';
 import type { RunOptions, Sources } from '../monitor/sources.js';
@@ -19,7 +20,7 @@ export const REPAIR_DAYS = 35;
 export async function recheckDays(
   sources: Sources,
   model: Model,
-  before: Pick<Progress, 'floor' | 'through' | 'stamps' | 'blockedDays'>,
+  before: Pick<Progress, 'floor' | 'through' | 'stamps' | 'blockedDays' | 'findings' | 'labelOutage'>,
   target: Day,
   suspects: Day[],
   options: RunOptions,
@@ -40,8 +41,11 @@ export async function recheckDays(
 
   const recent = eachDay({ from: later(before.floor, addDays(before.through, 1 - RECENT_DAYS)), to: target });
   const matured = recent.map((day) => addDays(day, -lag)).filter((day) => day in before.stamps || day >= before.floor);
-  await look([...new Set([...matured, ...recent])], 'quick');
-  // Reading every feature is dear: older broken days are read once a day, or when the latest have been repaired.
+  // Joining labels is dear, so between two days it is repeated only while an incident may be waiting on their repair.
+  const awaitsLabels = before.labelOutage || before.findings.some(({ breach }) => needsMatureLabels(breach.check));
+  const readsLabels = target > before.through || awaitsLabels;
+  await look([...new Set([...(readsLabels ? matured : []), ...recent])], 'quick');
+  // So is reading every feature: older broken days are read once a day, or when the latest have been repaired.
   await look([...before.blockedDays.slice(-RECENT_DAYS), ...suspects], 'full');
   if (target > before.through || revised.size > 0) await look(before.blockedDays.slice(0, -RECENT_DAYS), 'full');
 

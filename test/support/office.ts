@@ -112,7 +112,7 @@ export async function openOffice({
     ...extraEnv,
   };
   const store = await openStore(env);
-  const [logs, running] = [[], new Set()];
+  const [logs, statements, running] = [[], [], new Set()];
 
   const configText = (chosen = models) =>
     JSON.stringify({
@@ -129,7 +129,7 @@ export async function openOffice({
 
   async function start(chosen = models) {
     const config = parseConfig(configText(chosen), 'driftwatch.yaml', { env, webhooks: true });
-    const sources = { store, warehouses: openWarehouses({}) };
+    const sources = { store, warehouses: openWarehouses({ onSql: (sql) => statements.push(sql) }) };
     const log = createLog(config.secrets, 'info', { write: (line) => logs.push(JSON.parse(line)) });
     const bot = await startBot({ config, sources, env, clock: () => now, log });
     const instance = {
@@ -160,6 +160,8 @@ export async function openOffice({
     warehouse,
     env,
     logs,
+    /** What the bot has asked the warehouse. */
+    statements,
     start,
     configText,
     bot: await start(),

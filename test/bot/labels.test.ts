@@ -96,3 +96,21 @@ it('starts without labels, and takes a silent warehouse for what it is', async (
   expect(words(office.last('incident'))).not.toContain('cannot');
   expect(words(await office.ask('status churn'))).toMatch(/Estimated AUC: \*0\.8/);
 });
+
+it('joins labels once a day, and at each wake-up only while a signal waits on them', async () => {
+  const office = await officeWithLabels();
+  const joinsDuring = async (work) => {
+    office.statements.length = 0;
+    await work();
+    return office.statements.some((sql) => sql.includes('join "outcomes"'));
+  };
+  await office.jumpTo(43);
+  expect(await joinsDuring(() => office.pass(60))).toBe(false);
+
+  await office.warehouse.run('delete from outcomes where d between 34 and 36');
+  await office.jumpTo(44);
+  expect(words(office.last('incident'))).toMatch(/label/i);
+  await office.warehouse.run('insert into outcomes select d, i, churned from scores where d between 34 and 36');
+  expect(await joinsDuring(() => office.pass(60))).toBe(true);
+  expect(office.last('incident').text).toContain('resolved');
+});
