@@ -26,7 +26,7 @@ export interface News {
 }
 
 /** What only the run itself can know. */
-export type Seen = Pick<News, 'worsened' | 'woken' | 'passed' | 'revised' | 'rulesChanged'>;
+export type Seen = Pick<News, 'worsened' | 'woken' | 'passed' | 'revised' | 'rulesChanged' | 'labelsResumed'>;
 
 export function newsOf(before: Incident, after: Incident, seen: Seen): News {
   const isNew = (finding: Finding): boolean => {
@@ -44,7 +44,6 @@ export function newsOf(before: Incident, after: Incident, seen: Seen): News {
     failure: before.failure === undefined ? after.failure : undefined,
     resumed: before.failure !== undefined && after.failure === undefined,
     labelFailure: before.labelFailure === undefined ? after.labelFailure : undefined,
-    labelsResumed: before.labelFailure !== undefined && after.labelFailure === undefined,
     closed: after.closedAt !== undefined,
   };
 }

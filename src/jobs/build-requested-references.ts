@@ -8,14 +8,14 @@ import { type Context, safeMessage, takeTurn } from './context.js';
 import { replyIn } from './incident-thread.js';
 
 /** Each request leaves the store in the transaction that grants or refuses it, so a restart loses none. */
-export async function buildRequestedReferences(context: Context, model: Model): Promise<void> {
+export async function buildRequestedReferences(context: Context, model: Model, labelFailure?: string): Promise<void> {
   const { config, sources, clock, log, stopping } = context;
   for (const { id, body: request } of await referenceRequests(sources.store, model.name)) {
     const alongside = async (sql: Sql): Promise<void> => {
       if (!(await takeReferenceRequest(sql, id))) throw new Error('Another instance got there first.');
     };
     try {
-      await setReference(sources, model, { ...request, now: clock(), alongside });
+      await setReference(sources, model, { ...request, now: clock(), labelFailure, alongside });
     } catch (err) {
       stopping.throwIfAborted();
       await takeTurn(context, async (turn) => {

@@ -6,7 +6,7 @@ import { needsMatureLabels } from '../checks/registry.js';
 import { type Result, signalKey } from '../checks/result.js';
 import type { Timeline } from '../checks/timeline.js';
 import type { Model } from '../config/model.js';
-import { byImportance, type Finding, hasKey, isBlocking } from '../incidents/findings.js';
+import { byImportance, type Finding, hasKey, isBlocking, isBreaching } from '../incidents/findings.js';
 import { advanceSignals, type Signal } from '../incidents/signals.js';
 import { advanceStanding, type Standing } from '../incidents/standing.js';
 import { loadTimeline } from '../monitor/load-timeline.js';
@@ -57,7 +57,7 @@ async function replay(
   timeline: Timeline,
   days: Span,
   start: Pick<Replayed, 'open' | 'standing' | 'diagnosis'>,
-  openOnEve: Signal[],
+  { openOnEve, held }: { openOnEve: Signal[]; held: Signal[] },
   stopping: AbortSignal,
 ): Promise<Replayed> {
   const replayed: Replayed = { ...start, recovered: [], verdicts: [], blockedDays: [] };
@@ -77,8 +77,16 @@ async function replay(
     const breaches = verdict.results.filter((result) => result.status === 'breach' && isOpen(result));
     if (breaches.length > 0) breached = { breaches, folded: movedOnBatch(verdict).filter((result) => !isOpen(result)) };
   }
-  if (breached && replayed.open.length > 0)
-    replayed.diagnosis = { ...diagnose(timeline, breached.breaches, days.to), folded: breached.folded };
+  const breaches = [
+    ...(replayed.open.length > 0 ? (breached?.breaches ?? []) : []),
+    ...held.filter(isBreaching).map(({ latest }) => latest),
+  ];
+  // The labels behind a held signal were read before the outage.
+  if (breaches.length > 0)
+    replayed.diagnosis = {
+      ...diagnose({ ...timeline, labelFailure: undefined }, breaches, days.to),
+      folded: breached?.folded,
+    };
   return replayed;
 }
 
@@ -122,13 +130,16 @@ export async function judgeDays(
 
   const dayBefore = addDays(days.from, -1);
   const [eve] = await readVerdicts(sources.store, model.name, { from: dayBefore, to: dayBefore });
+  // A signal on labels cannot start again without them, so it is held as it stands and takes no part in the replay.
+  const isHeld = ({ breach }: Signal): boolean => labelOutage !== undefined && needsMatureLabels(breach.check);
+  const held = before.findings.filter(isHeld);
   const start = {
-    open: eve ? survivors(eve, history, causes.choices) : [],
+    open: eve ? survivors(eve, history, causes.choices).filter((signal) => !isHeld(signal)) : [],
     standing: before.standing,
     diagnosis: before.diagnosis,
   };
   const timeline = await loadTimeline(sources, model, days, options);
-  let replayed = await replay(timeline, days, start, eve?.signals ?? [], stopping);
+  let replayed = await replay(timeline, days, start, { openOnEve: eve?.signals ?? [], held }, stopping);
   for (const batch of causes.gated) if (batch.blocked && batch.day > days.to) replayed = withHeldBatch(replayed, batch);
 
   const { open, recovered, standing, diagnosis, verdicts } = replayed;
@@ -150,8 +161,8 @@ export async function judgeDays(
       stamps,
       blockedDays: blockedDays.filter((day) => day >= later(floor, addDays(days.to, -REPAIR_DAYS))),
       thresholdsThrough: history.at(-1)?.id ?? 0,
-      findings: byImportance(withThresholds(open, history)),
-      diagnosis: open.length > 0 ? diagnosis : undefined,
+      findings: byImportance([...withThresholds(open, history), ...held]),
+      diagnosis: open.length + held.length > 0 ? diagnosis : undefined,
       standing,
       labelOutage,
     },

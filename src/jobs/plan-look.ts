@@ -16,7 +16,7 @@ export interface Plan extends Pick<Progress, 'floor' | 'stamps' | 'labelOutage'>
   before: Progress;
   /** Absent when nothing is new and nothing has changed. */
   days?: Span;
-  /** Days that were judged on data that has since changed. */
+  /** Days whose rows or labels have changed since they were judged. */
   revised: Day[];
   rulesChanged: boolean;
   /** Every choice of reference so far, oldest first. */
@@ -67,11 +67,11 @@ export async function planLook(
   const suspects = batches
     .map(({ day }) => day)
     .filter((day) => contains({ from: before.floor, to: before.through }, day));
-  const { stamps, revised: changed } = await recheckDays(sources, model, before, to, suspects, options);
+  const { stamps, revisions: changed } = await recheckDays(sources, model, before, to, suspects, options);
   const gated = await lookAtBatches(sources, model, batches, now);
   // The oldest days have no stamp left to show that they changed.
   const overturned = gated.filter(({ day, blocked, known }) => suspects.includes(day) && blocked !== known);
-  const revised = [...new Set([...changed, ...overturned.map(({ day }) => day)])].sort();
+  const revisions = [...changed, ...overturned.map(({ day }) => ({ day, judgedOn: day }))];
 
   const choices = await referenceChoices(store, model.name);
   const newReference = state?.progress !== undefined && choices.some(({ id }) => id > state.referenceChoice);
@@ -82,9 +82,11 @@ export async function planLook(
   if (rulesChanged || gated.length > 0) start = earlier(start, to);
   // Signals lapse with the old rules, and the empty days between two batches could not raise them again.
   if (rulesChanged && model.cadence !== 'daily') start = (await lastBatchJudged(store, model, before.through)) ?? start;
+  const outage = before.labelOutage;
+  if (outage && labelFailure === undefined) start = earlier(start, later(before.floor, outage.replayFrom));
   const floor = newReference ? start : before.floor;
-  if (before.labelOutage && labelFailure === undefined) start = earlier(start, before.labelOutage.from);
-  const from = later(floor, earlier(revised[0] ?? start, start));
+  const from = later(floor, [start, ...revisions.map(({ judgedOn }) => judgedOn)].reduce(earlier));
+  const firstMissed = outage?.from ?? addDays(state?.progress?.through ?? to, 1);
   return {
     before,
     floor,
@@ -92,9 +94,9 @@ export async function planLook(
     labelOutage:
       labelFailure === undefined
         ? undefined
-        : { from: earlier(from, before.labelOutage?.from ?? from), message: labelFailure },
+        : { message: labelFailure, from: firstMissed, replayFrom: earlier(from, outage?.replayFrom ?? from) },
     days: from <= to ? { from, to } : undefined,
-    revised: revised.filter((day) => day >= from),
+    revised: [...new Set(revisions.flatMap(({ day, judgedOn }) => (judgedOn >= from ? day : [])))].sort(),
     rulesChanged,
     choices,
     gated,

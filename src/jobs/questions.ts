@@ -60,8 +60,13 @@ export async function status({ sources, say, clock }: Context, models: Model[]):
 }
 
 export async function performance({ sources, say }: Context, model: Model): Promise<Content> {
-  const standing = (await readState(sources.store, model.name))?.progress?.standing ?? NO_STANDING;
-  return performanceAnswer(forTask(say, model.task), model.name, model.labels !== undefined, standing);
+  const progress = model.labels && (await readState(sources.store, model.name))?.progress;
+  const about = {
+    model: model.name,
+    hasLabels: model.labels !== undefined,
+    labelFailure: progress?.labelOutage?.message,
+  };
+  return performanceAnswer(forTask(say, model.task), about, progress?.standing ?? NO_STANDING);
 }
 
 export async function why({ sources, say }: Context, model: Model, check: string | undefined): Promise<Content> {

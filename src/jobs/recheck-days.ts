@@ -1,19 +1,27 @@
 import { needsMatureLabels } from '../checks/registry.js';
+import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { refreshDays } from '../monitor/refresh-days.js';
 import type { RunOptions, Sources } from '../monitor/sources.js';
-import { addDays, type Day, eachDay, later } from '../profile/days.js';
+import { addDays, contains, type Day, eachDay, earlier, later } from '../profile/days.js';
 import type { Progress } from '../store/model-states.js';
+
+/** A day whose rows or labels have changed since they were judged. Labels are judged on the day that they mature. */
+export interface Revision {
+  day: Day;
+  judgedOn: Day;
+}
 
 export interface Rechecked {
   stamps: Progress['stamps'];
-  /** Days that were judged on data that has since changed. */
-  revised: Day[];
+  revisions: Revision[];
 }
 
 const RECENT_DAYS = 3;
+// The labels behind a signal can have gone wrong this long before it started.
+const LEAD_DAYS = 7;
 
-/** How long a broken batch is watched for a repair. */
+/** How long a broken batch, or a day's labels, are watched for a repair. */
 export const REPAIR_DAYS = 35;
 
 /** Scans the days up to `target` that are new, and finds the judged ones that have changed, `suspects` included. */
@@ -26,32 +34,47 @@ export async function recheckDays(
   options: RunOptions,
 ): Promise<Rechecked> {
   const stamps = { ...before.stamps };
-  const revised = new Set<Day>();
+  const revisions: Revision[] = [];
   const lag = model.labels?.delayDays ?? 0;
   async function look(days: Day[], recheck: 'quick' | 'full'): Promise<void> {
     if (days.length === 0) return;
     for (const [day, stamp] of await refreshDays(sources, model, days, { ...options, recheck })) {
       const known = before.stamps[day];
-      if (known && known.rows !== stamp.rows) revised.add(day);
-      // A day's labels are judged on the day that they mature.
-      else if (known?.labels && known.labels !== stamp.labels) revised.add(addDays(day, lag));
+      if (known && known.rows !== stamp.rows) revisions.push({ day, judgedOn: day });
+      else if (known?.labels && known.labels !== stamp.labels) revisions.push({ day, judgedOn: addDays(day, lag) });
       stamps[day] = stamp;
     }
   }
 
   const recent = eachDay({ from: later(before.floor, addDays(before.through, 1 - RECENT_DAYS)), to: target });
   const matured = recent.map((day) => addDays(day, -lag)).filter((day) => day in before.stamps || day >= before.floor);
+  const isNewDay = target > before.through;
+  const onLabels = before.findings.filter(({ breach }) => needsMatureLabels(breach.check));
   // Joining labels is dear, so between two days it is repeated only while an incident may be waiting on their repair.
-  const awaitsLabels = before.labelOutage || before.findings.some(({ breach }) => needsMatureLabels(breach.check));
-  const readsLabels = target > before.through || awaitsLabels;
+  const readsLabels = isNewDay || onLabels.length > 0 || before.labelOutage;
   await look([...new Set([...(readsLabels ? matured : []), ...recent])], 'quick');
-  // So is reading every feature: older broken days are read once a day, or when the latest have been repaired.
-  await look([...before.blockedDays.slice(-RECENT_DAYS), ...suspects], 'full');
-  if (target > before.through || revised.size > 0) await look(before.blockedDays.slice(0, -RECENT_DAYS), 'full');
 
-  const oldest = addDays(target, -Math.max(lag + RECENT_DAYS, REPAIR_DAYS));
+  // Older labels are read once a day while some are missing, or when the latest have changed under a signal.
+  const areMissing = onLabels.some(({ breach }) => CHECKS[breach.check].layer === 1);
+  const haveChanged = matured.some(
+    (day) => before.stamps[day]?.labels && before.stamps[day].labels !== stamps[day]?.labels,
+  );
+  if (onLabels.length > 0 && (haveChanged || (isNewDay && areMissing))) {
+    const first = addDays(onLabels.map(({ since }) => since).reduce(earlier), -lag - LEAD_DAYS);
+    const end = addDays(recent[0] ?? target, -lag);
+    await look(
+      Object.keys(before.stamps).filter((day) => day >= first && day < end),
+      'quick',
+    );
+  }
+
+  // Reading every feature is dearer: older broken days are read once a day, or when the latest have been repaired.
+  await look([...before.blockedDays.slice(-RECENT_DAYS), ...suspects], 'full');
+  if (isNewDay || revisions.length > 0) await look(before.blockedDays.slice(0, -RECENT_DAYS), 'full');
+
+  const oldest = addDays(target, -lag - REPAIR_DAYS);
   return {
     stamps: Object.fromEntries(Object.entries(stamps).filter(([day]) => day >= oldest)),
-    revised: [...revised].filter((day) => day >= before.floor && day <= before.through).sort(),
+    revisions: revisions.filter(({ judgedOn }) => contains({ from: before.floor, to: before.through }, judgedOn)),
   };
 }

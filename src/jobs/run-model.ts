@@ -57,11 +57,12 @@ async function recordJudged(turn: Turn, model: Model, state: ModelState, judged:
   await appendAudit(sql, now, runEvents(model, state, judged, now));
   // A first start tells only what is breaching now. Its history is in the stored verdicts.
   const passed = state.progress ? judged.passed.filter(({ key }) => !hasKey(progress.findings, key)) : [];
+  const labelsResumed = Boolean(model.labels && state.progress?.labelOutage && !progress.labelOutage);
   await respond(
     turn,
     model,
     { ...state, progress, referenceChoice, failure: undefined, retryAt: undefined },
-    { passed, revised, rulesChanged },
+    { passed, revised, rulesChanged, labelsResumed },
   );
   await recordBatches(turn, model, judged.gated, judged.untold);
 }
@@ -117,7 +118,7 @@ export async function runModel(context: Context, model: Model): Promise<void> {
         await record(turn, { referenceChoice: 0, mutes: [], ...current, runs: (current?.runs ?? 0) + 1, checkedAt });
     });
   try {
-    await buildRequestedReferences(context, model);
+    await buildRequestedReferences(context, model, before?.progress?.labelOutage?.message);
     const history = await takeTurn(context, (turn) => recordThresholds(turn, model));
     const judged = await judgeWhatIsReadable(context, model, before, history);
     await commit((turn, state) => recordJudged(turn, model, state, judged));

@@ -48,7 +48,11 @@ export function psiAnswer(say: Say, model: string, span: Span, drifts: FeatureDr
   ]);
 }
 
-export function performanceAnswer(say: Say, model: string, hasLabels: boolean, standing: Standing): Content {
+export function performanceAnswer(
+  say: Say,
+  about: Pick<ModelSummary, 'model' | 'hasLabels' | 'labelFailure'>,
+  standing: Standing,
+): Content {
   const { performance } = standing;
   const ofMetrics = performance.filter(({ check }) => CHECKS[check].subject === 'metric');
   const rows = groupBy(ofMetrics, ({ version, subject }) => JSON.stringify([version, subject]))
@@ -58,7 +62,7 @@ export function performanceAnswer(say: Say, model: string, hasLabels: boolean, s
       return say('answers.perfRow', { name: results[0], ...byCheck });
     });
   const first = (check: Result['check']): Result | undefined => performance.find((result) => result.check === check);
-  const data = { model, hasLabels, rows, estimated: first('estimated'), realised: first('realised') };
+  const data = { ...about, rows, estimated: first('estimated'), realised: first('realised') };
   return message(say, say('answers.perfTitle', data), [
     ...section(say('answers.perf', data)),
     ...table([say('answers.perfColumns'), ...rows]),

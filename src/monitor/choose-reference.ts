@@ -57,7 +57,7 @@ export async function setReference(
     sources.warehouses,
     model,
     { span },
-    { ...options, version, matureThrough: matureThrough(model, { now }) },
+    { ...options, version, matureThrough: matureThrough(model, options) },
   );
   return sources.store.transaction(async (sql) => {
     await lockReferences(sql, model.name);

@@ -5,6 +5,15 @@ import type { Standing } from '../incidents/standing.js';
 import type { Day } from '../profile/days.js';
 import type { Sql } from './store.js';
 
+/** The labels cannot be read, and days are being judged without new ones. */
+export interface LabelOutage {
+  message: string;
+  /** The first day whose labels have never been judged. */
+  from: Day;
+  /** Earlier than that if an older day has been judged again meanwhile. */
+  replayFrom: Day;
+}
+
 /** How far a model has been judged, and what was found. */
 export interface Progress {
   /** No day before this is judged again: it precedes the history, or the reference now in force. */
@@ -19,8 +28,7 @@ export interface Progress {
   findings: Finding[];
   diagnosis?: Diagnosis;
   standing: Standing;
-  /** Days from this one on were judged without new labels, and are judged again once those can be read. */
-  labelOutage?: { from: Day; message: string };
+  labelOutage?: LabelOutage;
 }
 
 export interface Failure {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { readVerdicts } from '../../src/store/verdicts.js';
-import { day, MODEL, officeForTest, words } from '../support/office.js';
+import { day, MODEL, officeForTest, RISK, words } from '../support/office.js';
 
 const labelled = (table) => ({
   predictions: { ...MODEL.predictions, id: ['d', 'i'] },
@@ -14,6 +14,8 @@ async function officeWithLabels(models = { churn: labelled('outcomes') }) {
     ...office,
     loseLabels: () => office.warehouse.run('alter table outcomes rename to lost'),
     findLabels: () => office.warehouse.run('alter table lost rename to outcomes'),
+    flipLabels: (from, to = 70) =>
+      office.warehouse.run(`update outcomes set churned = 1 - churned where d between ${from} and ${to}`),
     async retry() {
       await office.pass(1);
       await office.pass(5);
@@ -113,4 +115,97 @@ it('joins labels once a day, and at each wake-up only while a signal waits on th
   await office.warehouse.run('insert into outcomes select d, i, churned from scores where d between 34 and 36');
   expect(await joinsDuring(() => office.pass(60))).toBe(true);
   expect(office.last('incident').text).toContain('resolved');
+});
+
+const AUC_FLOOR = {
+  check: 'realised',
+  subject: 'roc_auc',
+  below: 0.75,
+  why: 'The offer stops paying.',
+  action: 'Review for retraining.',
+  opens_review: true,
+};
+const withFloor = (floor = {}, table = 'outcomes') => ({
+  churn: { ...labelled(table), thresholds: [{ ...AUC_FLOOR, ...floor }] },
+});
+
+it('holds a breach on labels, its diagnosis and its review while its days are judged again without them', async () => {
+  const office = await officeWithLabels(withFloor());
+  await office.flipLabels(36);
+  await office.jumpTo(43);
+  await office.jumpTo(44);
+  await office.loseLabels();
+  await office.jumpTo(45);
+  await office.retry();
+  await office.warehouse.run('insert into scores select * from scores where d = 43 and i = 5');
+  await office.pass(60);
+  await office.restart(withFloor({ below: 0.78 }));
+  expect(office.last('incident').text).toContain('outcomes have changed');
+  expect(words(await office.ask('perf churn'))).toContain('The labels cannot be read');
+
+  await office.findLabels();
+  await office.pass(60);
+  expect(await office.audit('signal.recovered')).toEqual([]);
+  expect(office.posts('review').map(({ text }) => text)).toEqual([expect.not.stringContaining('withdrawn')]);
+});
+
+it('tells of a breach in the missed labels when the configuration is pointed at their new table', async () => {
+  const office = await officeWithLabels(withFloor());
+  await office.flipLabels(34, 38);
+  await office.jumpTo(40);
+  await office.loseLabels();
+  await office.jumpTo(41);
+  await office.retry();
+  await office.jumpTo(56);
+  await office.restart(withFloor({}, 'lost'));
+  const told = (await office.audit('signal.breached')).map(({ detail }) => [detail.result.check, detail.since]);
+  expect(told).toContainEqual(['realised', day(41)]);
+});
+
+it('does not tell an old breach again when an old day is repaired during the outage', async () => {
+  const office = await officeWithLabels();
+  await office.alter('charges = null', 38, 38);
+  await office.warehouse.run('delete from outcomes where d = 34');
+  await office.jumpTo(36);
+  await office.liveTo(56, 7);
+  const breaches = await office.audit('signal.breached');
+  expect(breaches.map(({ detail }) => detail.result.check)).toContain('label_coverage');
+  await office.loseLabels();
+  await office.jumpTo(57);
+  await office.retry();
+  await office.alter('charges = 20 + i * 13 % 80', 38, 38);
+  await office.jumpTo(58);
+  await office.findLabels();
+  await office.pass(60);
+  expect(await office.audit('signal.breached')).toEqual(breaches);
+});
+
+it('accepts a shift during the outage, and does not call removed labels readable', async () => {
+  const office = await officeWithLabels();
+  await office.alter('tenure = tenure + 15', 30);
+  await office.loseLabels();
+  await office.jumpTo(45);
+  await office.retry();
+  await office.fill(RISK, office.last('incident'), 'Expected', {
+    reason: 'New market.',
+    accept: ['yes'],
+    from: day(30),
+    to: day(44),
+  });
+  await office.pass(1);
+  expect((await office.audit('reference.chosen')).map(({ actor }) => actor)).toContain(RISK);
+  await office.restart({ churn: { labels: undefined } });
+  expect(office.said('can be read again')).toEqual([]);
+  expect(words(await office.ask('perf churn'))).toContain('These checks are off');
+});
+
+it('takes in labels that are filled in ten days late, and names their days', async () => {
+  const office = await officeWithLabels();
+  await office.warehouse.run('delete from outcomes where d between 32 and 33');
+  await office.jumpTo(38);
+  await office.liveTo(49, 7);
+  await office.warehouse.run('insert into outcomes select d, i, churned from scores where d between 32 and 33');
+  await office.jumpTo(50);
+  expect(office.last('incident').text).toContain('resolved');
+  expect((await office.audit('run.revised')).map(({ detail }) => detail.days)).toEqual([[day(32), day(33)]]);
 });

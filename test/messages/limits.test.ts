@@ -173,7 +173,7 @@ describe.each([
       [
         answers.statusAnswer(say, summaries, []),
         answers.psiAnswer(say, name(0), SPAN, drifts),
-        answers.performanceAnswer(say, name(0), true, standing),
+        answers.performanceAnswer(say, { model: name(0), hasLabels: true, labelFailure: name(1) }, standing),
         answers.whyAnswer(say, name(0), thresholds, history, false),
         answers.whyAnswer(say, name(0), thresholds, history, true),
         answers.backtestAnswer(say, name(0), { span: SPAN, alerts, blocked: [] }),
