@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DayReader } from '../../src/monitor/read-days.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { hasPostgres, newDatabase } from '../support/database.js';
-import { freePort, postgresFolder, serverUser } from '../support/postgres-server.js';
+import { freePort, postgresFolder, serverUser, startPostgres } from '../support/postgres-server.js';
 import { modelOf } from './tables.js';
 
 const SCORES = `create table scores (at timestamptz, p float8) partition by range (at);
@@ -138,7 +138,11 @@ describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
   });
 
   test('a query that a replica cancels is run again', async () => {
-    const primary = await withScores();
+    // A copy of the shared server would take in every other test's databases.
+    const server = await startPostgres();
+    onTestFinished(server.remove);
+    const primary = `${server.url}/postgres`;
+    await ask(primary, SCORES);
     const [port, folder] = [await freePort(), serverFolder()];
     const programs = path.dirname(fs.realpathSync(path.join(postgresFolder(), 'initdb')));
     const tool = (name, ...args) =>
@@ -147,11 +151,11 @@ describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
         cwd: folder,
         stdio: 'ignore',
       });
-    tool('pg_basebackup', '-d', primary.url, '--write-recovery-conf', '--checkpoint=fast', '--no-sync');
+    tool('pg_basebackup', '-d', primary, '--write-recovery-conf', '--checkpoint=fast', '--no-sync');
     const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c fsync=off -c max_connections=200 -c max_standby_streaming_delay=0`;
     tool('pg_ctl', '-o', options, '-w', 'start');
     onTestFinished(() => void tool('pg_ctl', '-m', 'immediate', 'stop'));
-    const url = primary.url.replace(/:\d+/, `:${port}`);
+    const url = primary.replace(/:\d+/, `:${port}`);
     const { engine } = await visit(url);
 
     // It waits only while the table has rows, so an answer of 0 can come only from a second run.
@@ -160,7 +164,7 @@ describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
       async () => expect(await ask(url, "select 1 from pg_stat_activity where wait_event = 'PgSleep'")).toHaveLength(1),
       20_000,
     );
-    await primary.run('truncate january');
+    await ask(primary, 'truncate january');
     expect(await answer).toEqual([[0, '']]);
   });
 });
