@@ -67,6 +67,7 @@ export interface Dialect {
   /** The instant at which clocks in `zone`, which is a name, showed a zoneless timestamp. */
   inZone(timestamp: string, zone: string): string;
   epochSeconds(instant: string): string;
+  fromEpochSeconds(seconds: string): string;
   /** MD5 in lower-case hexadecimal. */
   md5(text: string): string;
   /** Any cheap hash, as a number that can be summed. */

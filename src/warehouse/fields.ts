@@ -6,6 +6,8 @@ import { double } from './sql-text.js';
 export interface Field {
   sql: string;
   kind: ColumnKind;
+  /** The column behind a time that is kept as a number: a Unix time, or without `perSecond` a day such as 20260213. */
+  number?: { sql: string; perSecond?: number };
 }
 
 export const isNumeric = ({ kind }: Field): boolean => kind === 'integer' || kind === 'float';

@@ -4,9 +4,9 @@ import type { Model, Source } from '../config/model.js';
 import { labelReading, predictionReading, zonesOf } from './column-uses.js';
 import { Described } from './described.js';
 import { type Engine, RejectedSql, type Zones } from './engine.js';
-import { type Field, nullField } from './fields.js';
+import { type Field, isNumeric, nullField } from './fields.js';
 import { enclosed } from './sql-text.js';
-import { asTime } from './time.js';
+import { asTime, isNumberTimeSql, numbersAsTime } from './time.js';
 import type { Warehouses } from './warehouses.js';
 
 export interface LabelFields {
@@ -52,9 +52,20 @@ async function probe(engine: Engine, relation: string, expressions: string[]): P
   }
 }
 
-function timeField(engine: Engine, described: Described, name: string, zones: Zones): Field {
+const TIMES_LOOKED_AT = 100;
+
+async function timeField(engine: Engine, described: Described, name: string, zones: Zones): Promise<Field> {
   const field = asTime(engine.dialect, described.require(name), zones);
   if (['date', 'timestamp', 'timestamptz'].includes(field.kind)) return field;
+  if (isNumeric(field)) {
+    const some = `select ${field.sql} as v from ${described.relation} where ${field.sql} is not null limit ${TIMES_LOOKED_AT}`;
+    const [[example, rows] = []] = await engine.query(
+      `select min(case when ${isNumberTimeSql('v')} then v end), count(*) from (${some}) times`,
+    );
+    // In an empty table any form will do.
+    const time = numbersAsTime(engine.dialect, field, Number(rows) > 0 ? Number(example) : 1e9);
+    if (time) return time;
+  }
   throw new UserError(
     `Column "${name}" in ${described.name} holds neither dates nor times. Store it as a date or timestamp, or in a warehouse convert it with "sql".`,
   );
@@ -84,7 +95,7 @@ async function labelFields(
           label: holder.require(key.label),
         }))
       : [],
-    value: labels.label ? holder.require(name) : timeField(engine, holder, name, zones),
+    value: labels.label ? holder.require(name) : await timeField(engine, holder, name, zones),
   };
 }
 
@@ -128,7 +139,7 @@ export async function inspect(warehouses: Warehouses, model: Model, options: Ins
     engine,
     zones,
     relation: described.relation,
-    time: present(predictions.time) ? timeField(engine, described, predictions.time, zones) : undefined,
+    time: present(predictions.time) ? await timeField(engine, described, predictions.time, zones) : undefined,
     ids: predictions.id.every(present) ? predictions.id.map((name) => described.require(name)) : [],
     version: predictions.version && present(predictions.version) ? described.require(predictions.version) : undefined,
     decision: predictions.decision ? column(predictions.decision, predictions.decision) : undefined,

@@ -3,7 +3,7 @@ import { addDays, type Day, dayAt } from '../profile/days.js';
 import type { Inspected } from './inspect.js';
 import { columnRoles, needsParsing, rowsSql, type Selection } from './rows.js';
 import { taskSql } from './task-sql.js';
-import { asInstant, dayStart, duringSql } from './time.js';
+import { asInstant, dayStart, duringSql, storedTime } from './time.js';
 
 /**
  * A scan makes a few passes over its rows. Reading them again is faster than holding a copy, unless they come from a
@@ -21,7 +21,7 @@ export const isCheapToReread = memo(async (source: Inspected): Promise<boolean> 
 export async function reachesBackTo({ engine, relation, time, zones }: Inspected, day: Day): Promise<boolean> {
   if (!time) return true;
   const end = dayStart(time, addDays(day, 1), zones);
-  return (await engine.query(`select 1 from ${relation} where ${time.sql} < ${end} limit 1`)).length > 0;
+  return (await engine.query(`select 1 from ${relation} where ${storedTime(time)} < ${end} limit 1`)).length > 0;
 }
 
 /** The day of the latest event in a table of positives. */

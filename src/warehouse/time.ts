@@ -17,27 +17,56 @@ export function asTime(dialect: Dialect, field: Field, zones: Zones): Field {
   };
 }
 
+/** The ranges that numbers for times fall in: YYYYMMDD, and Unix seconds down to nanoseconds from 2001 on. */
+const NUMBER_TIMES: { from: number; to: number; perSecond?: number }[] = [
+  { from: 19_700_101, to: 21_000_101 },
+  ...[1, 1e3, 1e6, 1e9].map((perSecond) => ({ from: 1e9 * perSecond, to: 4e9 * perSecond, perSecond })),
+];
+
+export const isNumberTimeSql = (number: string): string =>
+  NUMBER_TIMES.map(({ from, to }) => `${number} between ${from} and ${to}`).join(' or ');
+
+/** Reads a column of numbers as times, in the form that `example` has. Numbers outside that form are no time. */
+export function numbersAsTime(dialect: Dialect, { sql }: Field, example: number): Field | undefined {
+  const form = NUMBER_TIMES.find(({ from, to }) => from <= example && example <= to);
+  if (!form) return undefined;
+  const { from, to, perSecond } = form;
+  const digits = `cast(cast(${sql} as bigint) as ${dialect.text})`;
+  const time = perSecond
+    ? dialect.fromEpochSeconds(`floor(cast(${sql} as ${dialect.double}) / ${perSecond})`)
+    : `cast(substr(${digits}, 1, 4) || '-' || substr(${digits}, 5, 2) || '-' || substr(${digits}, 7) as date)`;
+  return {
+    sql: `case when ${sql} between ${from} and ${to} then ${time} end`,
+    kind: perSecond ? 'timestamptz' : 'date',
+    number: { sql, perSecond },
+  };
+}
+
 export function asInstant(dialect: Dialect, { sql, kind }: Field, zones: Zones): string {
   if (kind === 'timestamptz') return sql;
   return kind === 'date' ? dialect.inZone(`cast(${sql} as timestamp)`, zones.days) : dialect.inZone(sql, zones.clock);
 }
 
-/** The first moment of a day in the column's own type. Comparing the bare column lets indexes and partitions work. */
-export function dayStart({ kind }: Field, day: Day, zones: Zones): string {
-  if (kind === 'date') return `date '${day}'`;
+/** What to compare and sort by. A bare column lets indexes and partitions work. */
+export const storedTime = ({ sql, number }: Field): string => number?.sql ?? sql;
+
+/** The first moment of a day, in the type of `storedTime`. */
+export function dayStart({ kind, number }: Field, day: Day, zones: Zones): string {
+  if (kind === 'date') return number ? day.replaceAll('-', '') : `date '${day}'`;
   const start = startOfDay(day, zones.days);
+  if (number?.perSecond) return String(BigInt(start.getTime() / 1000) * BigInt(number.perSecond));
   if (kind === 'timestamp') return `timestamp '${wallClock(start, zones.clock)}'`;
   return `cast('${wallClock(start, 'UTC')}+00:00' as timestamp with time zone)`;
 }
 
 export function duringSql(time: Field, span: Span, zones: Zones): string {
-  return `${time.sql} >= ${dayStart(time, span.from, zones)} and ${time.sql} < ${dayStart(time, addDays(span.to, 1), zones)}`;
+  return `${storedTime(time)} >= ${dayStart(time, span.from, zones)} and ${storedTime(time)} < ${dayStart(time, addDays(span.to, 1), zones)}`;
 }
 
 /** A row's day, counted from the start of the span. */
 export function dayNumberSql(time: Field, span: Span, zones: Zones): string {
   return searchCase(
-    time.sql,
+    storedTime(time),
     eachDay(span)
       .slice(1)
       .map((day) => dayStart(time, day, zones)),

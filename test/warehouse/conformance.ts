@@ -270,6 +270,10 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       zulu_text: `${clock(ms).replace(' ', 'T')}${fraction}Z`,
       offset_text: `${clock(ms + 5.5 * HOUR)}${fraction}+05:30`,
       day_text: day,
+      day_number: Number(day.replaceAll('-', '')),
+      seconds: ms / 1000 + Number(`0${fraction}`),
+      milliseconds: ms,
+      nanoseconds: `${ms}999000`,
     }));
     const types = {
       day: 'date',
@@ -278,6 +282,10 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       zulu_text: 'varchar',
       offset_text: 'varchar',
       day_text: 'varchar',
+      day_number: 'integer',
+      seconds: 'double',
+      milliseconds: 'bigint',
+      nanoseconds: 'bigint',
     };
     const source = await place.add({ ...types, score: 'double' }, rows);
     for (const time of Object.keys(types)) {

@@ -40,6 +40,7 @@ export const duckDbDialect: Dialect = {
   matches: (text, pattern) => `regexp_matches(${text}, ${pattern})`,
   inZone: (timestamp, zone) => `(${timestamp} at time zone ${standardQuote(zone)})`,
   epochSeconds: (instant) => `extract(epoch from ${instant})`,
+  fromEpochSeconds: (seconds) => `to_timestamp(${seconds})`,
   md5: (text) => `md5(${text})`,
   hash: (text) => `(case when ${text} is not null then hash(${text}) >> 32 end)`,
   longHash: (text) => `(case when ${text} is not null then hash(${text}) end)`,

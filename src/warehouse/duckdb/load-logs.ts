@@ -83,7 +83,7 @@ async function load(run: Run, table: string, files: LogFile[], source: FileSourc
       case 'label':
         return codeSql(`nullif(${column.sql}, 'NA')`);
       case 'category':
-        return codeSql(`nfc_normalize(${column.sql})`);
+        return codeSql(`replace(nfc_normalize(${column.sql}), chr(160), ' ')`);
       default:
         return column.sql;
     }

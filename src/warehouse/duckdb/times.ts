@@ -15,7 +15,7 @@ const FORMATS: Record<DateOrder, string[]> = {
 
 /** The day that a text starts with. */
 function daySql(text: string, order: DateOrder): string {
-  const spaced = String.raw`regexp_replace(regexp_replace(${text}, '${CLOCK}', ''), '^(\d{4})(\d\d)(\d\d)$', '\1 \2 \3')`;
+  const spaced = String.raw`regexp_replace(regexp_replace(${text}, '${CLOCK}', ''), '^(\d{4})(\d\d)(\d\d)(\.0)?$', '\1 \2 \3')`;
   const words = `trim(regexp_replace(${spaced}, '[-/., ]+', ' ', 'g'))`;
   // %Y would also take 26 for the year 26.
   const read = (formats: string[]): string => `try_strptime(${words}, [${formats.map((format) => `'${format}'`)}])`;
@@ -29,10 +29,10 @@ function isoSql(text: string, order: DateOrder): string {
   const clock = `${part(1)} || coalesce(nullif(${part(2)}, ''), ':00')`;
   const hours = `if(${part(4)} = '', ${clock}, strftime(try_strptime(${clock} || ${part(4)}, '%I:%M:%S%p'), '%H:%M:%S'))`;
   const rest = `replace(${part(3)}, ',', '.') || regexp_replace(upper(${part(5)}), 'UTC|GMT', 'Z')`;
-  const epoch = (perSecond: number): string => `cast(to_timestamp(cast(${text} as double) / ${perSecond}) as varchar)`;
+  const perSecond = `pow(10, length(split_part(${text}, '.', 1)) - 10)`;
+  const epoch = `cast(to_timestamp(cast(${text} as double) / ${perSecond}) as varchar)`;
   return String.raw`case when regexp_matches(${text}, '${ISO_DAY}') then regexp_replace(${text}, '^(.{16})($|[-+Z])', '\1:00\2')
-    when regexp_full_match(${text}, '\d{10}(\.\d+)?') then ${epoch(1)}
-    when regexp_full_match(${text}, '\d{13}') then ${epoch(1000)}
+    when regexp_full_match(${text}, '\d{10}(\d{3}){0,3}(\.\d+)?') then ${epoch}
     else ${daySql(text, order)} || if(${part(1)} = '', '', ' ' || ${hours} || ${rest}) end`;
 }
 

@@ -25,6 +25,7 @@ export const postgresDialect: Dialect = {
   matches: (text, pattern) => `${text} ~ ${pattern}`,
   inZone: (timestamp, zone) => `(${timestamp} at time zone ${quote(zone)})`,
   epochSeconds: (instant) => `extract(epoch from ${instant})`,
+  fromEpochSeconds: (seconds) => `to_timestamp(${seconds})`,
   md5: (text) => `md5(${text})`,
   hash: (text) => `hashtext(${text})`,
   longHash: (text) => `hashtextextended(${text}, 0)`,

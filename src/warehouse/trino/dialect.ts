@@ -37,6 +37,7 @@ export const trinoDialect: Dialect = {
   matches: (text, pattern) => `regexp_like(${text}, ${pattern})`,
   inZone: (timestamp, zone) => `at_timezone(with_timezone(${timestamp}, ${quote(zone)}), 'UTC')`,
   epochSeconds: (instant) => `to_unixtime(${instant})`,
+  fromEpochSeconds: (seconds) => `from_unixtime(${seconds})`,
   md5: (text) => `lower(to_hex(md5(to_utf8(${text}))))`,
   hash: (text) => `crc32(to_utf8(${text}))`,
   longHash: (text) => `from_big_endian_64(xxhash64(to_utf8(${text})))`,
