@@ -1,7 +1,7 @@
 import { gateResults } from '../checks/judge.js';
 import { volumeHistory } from '../checks/quality/row-count.js';
 import type { Result } from '../checks/result.js';
-import type { Timeline } from '../checks/timeline.js';
+import { rowsOn, type Timeline } from '../checks/timeline.js';
 import { UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
 import { type Day, dayAt } from '../profile/days.js';
@@ -18,12 +18,14 @@ export function readBatch(sources: Sources, model: Model, day: Day, options: Run
 /** Layer 1 on one day's batch. A block is left in the store for the bot to report. */
 export async function runGate(sources: Sources, model: Model, day: Day, options: RunOptions): Promise<Result[]> {
   if (day > dayAt(options.now, model.timezone)) throw new UserError(`${day} has not begun in ${model.timezone}.`);
-  const results = gateResults(await readBatch(sources, model, day, options), day);
-  await noteGateRun(
-    sources.store,
-    model.name,
-    day,
-    results.some(({ blocks }) => blocks),
-  );
+  const timeline = await readBatch(sources, model, day, options);
+  const results = gateResults(timeline, day);
+  const blocked = results.some(({ blocks }) => blocks);
+  // The bot allows such a batch some days' leeway. A pipeline that asks has just scored, and must not be told that all is well.
+  if (!blocked && rowsOn(timeline, day) === 0 && (model.cadence === 'weekly' || model.cadence === 'monthly'))
+    throw new UserError(
+      `${model.name} has no rows on ${day}, so there is no batch to check. Check the scoring job, or give the batch's day with --date.`,
+    );
+  await noteGateRun(sources.store, model.name, day, blocked);
   return results;
 }

@@ -18,6 +18,15 @@ test('the gate exits 0 on a sound batch, 1 on a broken one, and 2 when it cannot
   expect([code, JSON.parse(stdout).error]).toEqual([2, expect.stringMatching(/Cannot read table scores/)]);
 });
 
+test('the gate does not pass a weekly model on a day without rows, even before its batch is overdue', async () => {
+  const site = await newSite({ where: 'd % 7 = 0', model: { cadence: 'weekly' } });
+  expect(await site.cli('gate', 'm', '--date', WEEK.from)).toMatchObject({ code: 0 });
+  expect(await site.cli('gate', 'm', '--date', WEDNESDAY)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no batch to check'),
+  });
+});
+
 test('psi lists the worst feature first, as a table or as JSON, and warehouse text cannot steer the terminal', async () => {
   const site = await newSite({
     columns: { plan: "case when i < case when live then 300 else 100 end then E'\\x1b[2Jtrial' else 'paid' end" },
