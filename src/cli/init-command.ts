@@ -42,10 +42,16 @@ async function init(predictions: string, options: InitOptions): Promise<void> {
   } catch (error) {
     throw new UserError(`Cannot write ${file}: ${messageOf(error)}. Name another file in DRIFTWATCH_CONFIG.`);
   }
-  const { task, features } = draft.roles;
+  const { task, features, time, score, prediction, labels } = draft.roles;
+  const output = typeof score === 'object' ? Object.values(score).join('", "') : (score ?? prediction);
+  const outcome = labels?.label ?? labels?.event_time;
   const from = addDays(draft.reference.to, 1);
   print(
     `Wrote ${file}: ${draft.name}, a ${task} model with ${counted(features.length, 'feature')} and rows from ${spanText(covered)}.`,
+    `It takes "${time}" for the time and "${output}" for the model's output.`,
+    outcome
+      ? `It takes "${outcome}" for the outcome.`
+      : 'It found no outcome. If one of the features is the outcome, delete the draft and name that column with --label.',
     ...notes,
     'Check its guesses and change the lines marked EDIT. Then run:',
     '  driftwatch doctor',

@@ -92,7 +92,7 @@ async function buildOne(
   if ((await undecidedShare(source, selection)) > 0.5) {
     const fix =
       model.task === 'binary'
-        ? 'Use 0 and 1, true and false, or yes and no, or set labels.positive.'
+        ? 'Use 0 and 1, true and false, yes and no, or the labels\' own words. Or remove "prediction" to go by "cutoff".'
         : 'Use the class names under "score".';
     throw new UserError(
       `Column "${model.predictions.decision}" mostly holds values that are not classes of ${model.name}. ${fix}`,

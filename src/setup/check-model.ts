@@ -1,24 +1,19 @@
-import type { Cadence, Model, ReferenceSpec } from '../config/model.js';
-import { buildReferences } from '../monitor/build-reference.js';
+import type { Cadence, Model } from '../config/model.js';
 import { matureThrough } from '../monitor/shape.js';
 import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
-import { total } from '../stats/arrays.js';
 import { takeCensus } from '../warehouse/census.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { daysCovered, lastEventDay } from '../warehouse/probes.js';
 import { rowsSql } from '../warehouse/rows.js';
 import { taskSql } from '../warehouse/task-sql.js';
-import { duringSql } from '../warehouse/time.js';
+import { duringSql, storedTime } from '../warehouse/time.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
-import { examine, type Finding, fail, ok, warn } from './finding.js';
+import { checkReferences } from './check-references.js';
+import { count, examine, type Finding, fail, ok, percent, warn } from './finding.js';
 
 const LONGEST_GAP: Record<Cadence, number> = { daily: 0, weekdays: 2, weekly: 6, monthly: 30 };
 const RECENT_DAYS = 31;
 const LEAST_MATCH = 0.9;
-const SMALL_REFERENCE = 1000;
-
-const count = (rows: number): string => rows.toLocaleString('en');
-const percent = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
 
 async function recentVersions(source: Inspected, to: Day): Promise<string[]> {
   return [...new Set((await takeCensus(source, trailing(to, RECENT_DAYS))).map(({ version }) => version))];
@@ -45,14 +40,20 @@ async function checkIndex({ engine, relation, time, zones, model }: Inspected, c
   const column = `"${model.predictions.time}"`;
   if (await engine.narrows(relation, duringSql(time, trailing(covered.to, 1), zones)))
     return [ok('index', `A day is found by ${column} without reading the rest.`)];
-  const fix = time.sql.startsWith('case') ? 'Store it as a timestamp, and index it.' : 'Index it, or partition by it.';
+  const fix = storedTime(time).startsWith('case')
+    ? 'Store it as a timestamp, and index it.'
+    : 'Index it, or partition by it.';
   return [warn('index', `${column} has no usable index, so each check reads every row. ${fix}`)];
 }
 
 async function checkLabels(source: Inspected, covered: Span, now: Date): Promise<Finding> {
   const { model } = source;
   const mature = matureThrough(model, { now });
-  if (!mature) return warn('labels', 'There are none, so performance is not watched. Add "labels" to the model.');
+  if (!mature)
+    return warn(
+      'labels',
+      'There are none, so performance is not watched. Add "labels", and list no outcome as a feature.',
+    );
   if (model.labels?.eventTime) {
     const last = await lastEventDay(source);
     if (!last)
@@ -72,34 +73,8 @@ async function checkLabels(source: Inspected, covered: Span, now: Date): Promise
   const fix =
     invalid > (rows - usable) / 2
       ? `Others are not classes, or contradict each other. Check labels.label${model.task === 'binary' ? ', or set labels.positive' : ''}.`
-      : 'Check labels.join, or lengthen labels.delay.';
+      : `Check labels.join, or lengthen labels.delay.${model.task === 'binary' ? ' For a table of positives only, give event_time in place of label.' : ''}`;
   return fail('labels', `${text} Performance needs ${percent(LEAST_MATCH)}. ${fix}`);
-}
-
-async function checkReferences(warehouses: Warehouses, model: Model, current: string[], now: Date): Promise<Finding[]> {
-  const specs: [string | undefined, ReferenceSpec][] = [
-    [undefined, model.reference],
-    ...Object.entries(model.versionReferences),
-  ];
-  const findings: Finding[] = [];
-  const covered = new Set<string>();
-  for (const [version, spec] of specs) {
-    const check = async (): Promise<Finding[]> => {
-      const options = { now, version, matureThrough: model.labels && lastCompleteDay(now, model) };
-      return (await buildReferences(warehouses, model, spec, options)).map((built) => {
-        covered.add(built.version);
-        const rows = total([...built.days.values()].map((day) => day.rows));
-        const text = `It has ${count(rows)} rows${built.version ? ` of version ${built.version}` : ''}.`;
-        return rows < SMALL_REFERENCE
-          ? warn('reference', `${text} So few hide small changes. Lengthen it.`)
-          : ok('reference', text);
-      });
-    };
-    findings.push(...(await examine('reference', check)));
-  }
-  const without = covered.size > 0 ? current.filter((version) => !covered.has(version)) : [];
-  const fix = 'so it gets quality checks only. Give it one under "references".';
-  return [...findings, ...without.map((version) => warn('reference', `Version "${version}" has none, ${fix}`))];
 }
 
 /** Reads the model's sources as the bot would, and stores nothing. */
@@ -111,7 +86,9 @@ export async function checkModel(warehouses: Warehouses, model: Model, now: Date
     if (!covered) return fail('rows', 'There are none with a time. Check the source and predictions.time.');
     const versions = await recentVersions(source, covered.to);
     return [
-      ok('columns', 'The source can be read, and has every column.'),
+      model.features.length > 0
+        ? ok('columns', 'The source can be read, and has every column.')
+        : warn('columns', 'The model lists no features, so only its output is watched. Add "features".'),
       checkRows(model, covered, now),
       ...(await examine('index', () => checkIndex(source, covered))),
       ...(await examine('labels', () => checkLabels(source, covered, now))),

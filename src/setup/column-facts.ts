@@ -1,8 +1,9 @@
 import type { Source } from '../config/model.js';
 import { Described } from '../warehouse/described.js';
 import type { ColumnKind } from '../warehouse/engine.js';
-import { asNumber, type Field, isNumeric } from '../warehouse/fields.js';
+import { asNumber, isNumeric } from '../warehouse/fields.js';
 import { chunks } from '../warehouse/sql-text.js';
+import { isNumberTimeSql } from '../warehouse/time.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
 /** What aggregates over a source's first rows say of one column. */
@@ -21,6 +22,9 @@ const ROWS_READ = 200_000;
 const COLUMNS_PER_QUERY = 10;
 const FACTS_PER_COLUMN = 6;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
+// Ids can be numbers of the same size as Unix times, so the name must suggest a time too.
+const TIME_NAME =
+  /(time|stamp|date|epoch)|(^|[_ ])(ts|dt|ds|day|at)([_ ](s|ms|us|ns))?$|^(scored|created|predicted)at$/i;
 const JSON_LIKE = '^ *[{] *"';
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
 
@@ -35,7 +39,8 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
   const { dialect } = engine;
   const described = await Described.of(engine, source, 'p', { uses: [], zones: { days: 'UTC', clock: 'UTC' } });
 
-  function aggregates(field: Field): string[] {
+  function aggregates(name: string): string[] {
+    const field = described.require(name);
     if (field.kind === 'other') return Array(FACTS_PER_COLUMN).fill('0');
     const number = asNumber(dialect, field);
     const ofFractions = (aggregate: string): string =>
@@ -45,15 +50,17 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     return [
       `count(${field.sql})`,
       `count(distinct ${field.sql})`,
-      ...[DATE_LIKE, JSON_LIKE].map(textsLike),
+      isNumeric(field) && TIME_NAME.test(name)
+        ? `count(*) filter (where ${isNumberTimeSql(number)})`
+        : textsLike(DATE_LIKE),
+      textsLike(JSON_LIKE),
       ...['count', 'avg'].map(ofFractions),
     ];
   }
 
   const facts = chunks(described.columns, COLUMNS_PER_QUERY).map(async (columns) => {
-    const fields = columns.map(({ name }) => described.require(name));
     const [row = []] = await engine.query(
-      `select ${fields.flatMap(aggregates)} from (select * from ${described.relation} limit ${ROWS_READ}) p`,
+      `select ${columns.flatMap(({ name }) => aggregates(name))} from (select * from ${described.relation} limit ${ROWS_READ}) p`,
     );
     return columns.map(({ name, kind }, index): ColumnFacts => {
       const own = row.slice(index * FACTS_PER_COLUMN).map(Number);

@@ -84,7 +84,8 @@ function featureLines({ roles: { features, leftOut }, ranking }: Draft): string[
 
 export function draftText(draft: Draft): string {
   const { task, id, time, score, prediction, version } = draft.roles;
-  const cutoff = task === 'binary' && !prediction ? [line(3, 'cutoff', 0.5, 'flagged means score >= cutoff')] : [];
+  const cutoff =
+    task === 'binary' && !prediction ? [line(3, 'cutoff', 0.5, 'EDIT: the score from which you act on a row')] : [];
   const warehouse = [draft.predictions, draft.labels].some((source) => source && 'table' in source);
   return [
     `# yaml-language-server: $schema=${draft.schema}`,

@@ -11,6 +11,9 @@ export const ok = (topic: string, text: string): Finding => ({ status: 'ok', top
 export const warn = (topic: string, text: string): Finding => ({ status: 'warn', topic, text });
 export const fail = (topic: string, text: string): Finding => ({ status: 'fail', topic, text });
 
+export const count = (rows: number): string => rows.toLocaleString('en');
+export const percent = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
+
 /** Turns a refusal into a finding, so that the remaining checks still run. */
 export async function examine(topic: string, check: () => Promise<Finding | Finding[]>): Promise<Finding[]> {
   try {

@@ -26,12 +26,20 @@ export interface Roles {
 }
 
 const TIMES = [/scor|predict|infer/, /^(timestamp|ts|time|datetime|date|day)$/, /creat|event|log/, /./];
-const SCORES = [/prob/, /^(y_|model_)?score$/, /pred|^p_|y_?hat/, /score|risk|confidence/];
+const SCORES = [
+  /^(y_|model_)?(score|prob|proba|probability)$/,
+  /prob/,
+  /pred|^p_|y_?hat|^pd$/,
+  /score|risk|confidence/,
+];
 const PREDICTION = /^(y_?)?pred|predict|forecast|estimate|y_?hat|^decision$|^flagged$/;
+const OUTPUT = /^(y_?)?pred(icted|iction)?(_|$)|_pred(icted)?$/;
 const LABEL = /^(y|y_true|label|target|actual|outcome|(ground_)?truth)$|^(actual|true)_|_(label|actual)$/;
 const ID = /(^|_)(id|uuid|guid|key)$|^identifier$/;
 const VERSION = /^(model_)?version$|^model(_id|_name)?$/;
 const MOST_FEATURES = 60;
+// A table of outcomes with fewer rows than this share of the predictions may list positives only.
+const FEW_OUTCOMES = 0.25;
 
 const snake = (name: string): string =>
   name
@@ -43,6 +51,14 @@ const snake = (name: string): string =>
 function pick(columns: ColumnFacts[], ...patterns: RegExp[]): ColumnFacts | undefined {
   return patterns.flatMap((pattern) => columns.filter(({ name }) => pattern.test(snake(name))))[0];
 }
+
+const isOutput = ({ name }: ColumnFacts): boolean => OUTPUT.test(snake(name));
+
+const pickLabel = (columns: ColumnFacts[]): ColumnFacts | undefined =>
+  pick(
+    columns.filter((column) => !isOutput(column)),
+    LABEL,
+  );
 
 function named(columns: ColumnFacts[], name: string | undefined): ColumnFacts | undefined {
   const found = columns.find((column) => column.name.toLowerCase() === name?.toLowerCase());
@@ -77,13 +93,17 @@ function guessOutputs(columns: ColumnFacts[], given?: ColumnFacts): Pick<Roles, 
   const byClass = Object.entries((given ? undefined : classScores(probabilities)) ?? {});
   if (byClass.length > 2)
     return { task: 'multiclass', score: Object.fromEntries(byClass), prediction: decision(byClass.length) };
-  const positive = byClass.find(([name]) => /^(1|yes|true|pos)/i.test(name))?.[1];
+  const likeliest = pick(probabilities, ...SCORES);
+  // Of two classes, the one that a model looks for is usually the rarer.
+  const pair = byClass.map(([, name]) => named(columns, name) as ColumnFacts).sort((a, b) => a.mean - b.mean);
+  const score = likeliest && pair.includes(likeliest) ? pair[0] : likeliest;
+  const positive = named(columns, byClass.find(([name]) => /^(1|yes|true|pos)/i.test(name))?.[1]);
   const amount = pick(
     columns.filter(({ holds, distinct }) => holds === 'numbers' && distinct > 10),
     PREDICTION,
   );
   const sole = probabilities.length === 1 ? probabilities[0] : undefined;
-  const output = given ?? named(columns, positive) ?? pick(probabilities, ...SCORES) ?? amount ?? sole;
+  const output = given ?? positive ?? score ?? amount ?? sole;
   if (!output) throw new UserError("No column looks like the model's score or prediction. Name it with --score.");
   return isProbability(output)
     ? { task: 'binary', score: output.name, prediction: decision(2) }
@@ -111,15 +131,21 @@ function guessLabels(
     if (task === 'regression') return holds === 'numbers' && !ID.test(snake(name));
     return holds !== 'times' && distinct > 1 && distinct <= (task === 'binary' ? 2 : LIMITS.classes);
   });
-  const label = named(table, given.label) ?? pick(rest, LABEL) ?? fitting[0];
+  const event = task === 'binary' ? rest.find(({ holds }) => holds === 'times') : undefined;
+  const rowsIn = (some: ColumnFacts[]): number => Math.max(...some.map(({ filled }) => filled));
+  // In a short list of events, a column of words says what kind of event it was.
+  const isEventList = event && rowsIn(table) < FEW_OUTCOMES * rowsIn(columns) && fitting[0]?.holds === 'words';
+  const label = named(table, given.label) ?? pickLabel(rest) ?? (isEventList ? undefined : fitting[0]);
   if (label) return { join, label: label.name };
-  const event = rest.find(({ holds }) => holds === 'times');
-  if (event && task === 'binary') return { join, event_time: event.name };
+  if (event) return { join, event_time: event.name };
   throw new UserError('No column of the labels looks like an outcome. Name it with --label.');
 }
 
-function whyNotFeature({ name, holds, distinct }: ColumnFacts): string | undefined {
+function whyNotFeature(column: ColumnFacts, otherScores: string[]): string | undefined {
+  const { name, holds, distinct } = column;
   if (name === SCORE) return "its name is kept for the model's own score";
+  if (isOutput(column) || otherScores.includes(name)) return 'it looks like an output of the model';
+  if (LABEL.test(snake(name))) return 'it looks like an outcome';
   if (holds === 'times') return 'it holds times';
   if (holds === 'other') return 'it needs "sql" to pick a value out of it';
   if (ID.test(snake(name))) return 'it looks like an id';
@@ -147,17 +173,24 @@ export function guessRoles(columns: ColumnFacts[], labelColumns: ColumnFacts[] |
     VERSION,
   )?.name;
   const outcomes = columns.filter(({ name }) => name !== outputs.prediction);
-  const ownLabel = labelColumns ? undefined : (named(columns, given.label) ?? pick(outcomes, LABEL));
+  const ownLabel = labelColumns ? undefined : (named(columns, given.label) ?? pickLabel(outcomes));
   const labels = labelColumns
     ? guessLabels(columns, labelColumns, outputs.task, given, id)
     : ownLabel && { label: ownLabel.name };
+  const label = named(labelColumns ?? columns, labels?.label);
+  if (outputs.task === 'regression' && label?.distinct === 2) {
+    throw new UserError(
+      `"${label.name}" has two values, but "${outputs.prediction}" is not a probability between 0 and 1. Name that with --score, or convert it first, in a view or in the file.`,
+    );
+  }
 
   const scores = typeof outputs.score === 'object' ? Object.values(outputs.score) : [outputs.score];
   const taken = [time.name, id, version, outputs.prediction, labels?.label, ...scores];
+  const group = Object.values(classScores(columns.filter(isProbability)) ?? {});
   const roles: Roles = { ...outputs, time: time.name, id, version, labels, features: [], leftOut: [] };
   for (const column of columns.filter(({ name }) => !taken.includes(name))) {
     const full = roles.features.length >= MOST_FEATURES ? `a draft stops at ${MOST_FEATURES} features` : undefined;
-    const why = whyNotFeature(column) ?? full;
+    const why = whyNotFeature(column, group.some((name) => scores.includes(name)) ? group : []) ?? full;
     const plain = /^[a-z_]+$/.test(column.name);
     const sql = column.holds === 'other' ? `${plain ? column.name : identifier(column.name)}->>'KEY'` : undefined;
     if (why) roles.leftOut.push({ name: column.name, why, sql });

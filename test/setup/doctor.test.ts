@@ -28,7 +28,7 @@ test('each fault of a model is named with its fix', async () => {
   const { url, run } = await newDatabase();
   await run(`create table scores as select i as id, timestamptz '2026-01-01Z' + i * interval '24 min' as at, i % 97 / 100.0 as p,
       i % 13 as tenure from generate_series(0, 2399) i;
-    create table outcomes as select id, id % 3 = 0 as y from scores; create index on scores (id)`);
+    create table outcomes as select id, id % 11 / 11.0 < p as y, p >= 0.5 as decided from scores; create index on scores (id)`);
   expect(await examined(url)).toEqual(like(/^warn m index: "at" has no usable index.* Index it/));
   await run('create index on scores (at)');
   expect(await examined(url)).toEqual([]);
@@ -40,6 +40,19 @@ test('each fault of a model is named with its fix', async () => {
   );
   expect(await examined(url, { labels: { ...MODEL.labels, table: 'absent' } })).toEqual(
     like(/^fail m source: Cannot read table absent.*SELECT is granted/),
+  );
+  const labels = (change) => ({ labels: { ...MODEL.labels, ...change } });
+  expect(await examined(url, labels({ label: 'decided' }))).toEqual(like(/^warn m reference: .*That is perfect/));
+  expect(await examined(url, labels({ positive: 'false' }))).toEqual(
+    like(/^warn m reference: .*no better than chance/),
+  );
+  expect(await examined(url, labels({ positive: 'default' }))).toEqual(like(/^fail m reference: .*all of one class/));
+  expect(await examined(url, { predictions: { ...MODEL.predictions, cutoff: 0.99 } })).toEqual(
+    like(/^warn m reference: None of its rows is flagged/),
+  );
+  await run('alter table scores add column nps integer');
+  expect(await examined(url, { features: { nps: 'numeric' } })).toEqual(
+    like(/^warn m reference: .*no values of "nps"/),
   );
   await run('delete from outcomes where id % 2 = 0');
   expect(await examined(url)).toEqual(like(/^fail m labels: 50% of .* Check labels.join/));

@@ -97,6 +97,58 @@ test('a stray score outside 0 to 1 does not make a regression', async () => {
   expect((await drafted({ predictions: file })).model.task).toBe('binary');
 });
 
+const DRAWN = rows.map((row) => ({
+  ...row,
+  score: row.churn_proba,
+  percent: 100 * row.churn_proba,
+  prob_stay: 1 - row.churn_proba / 2,
+  prob_churn: row.churn_proba / 2,
+  prior_default_prob: row.noise,
+  share_web: row.noise,
+  share_app: 1 - row.noise,
+  prediction: Number(row.churn_proba > 0.5),
+  pred_label: Number(row.churn_proba > 0.5),
+  true_label: row.churned,
+  ts: Date.parse(row.scored_at),
+  ds: Number(row.scored_at.replaceAll('-', '')),
+  account: 1_700_000_000 + row.id,
+  reason: row.id % 40 ? 'stolen card' : 'not received',
+  disputed_at: row.scored_at,
+}));
+const TEXTS = ['scored_at', 'disputed_at', 'reason'];
+const fileOf = async (names, some = DRAWN) =>
+  (
+    await files.add(
+      Object.fromEntries(names.split(' ').map((name) => [name, TEXTS.includes(name) ? 'varchar' : 'double'])),
+      some,
+    )
+  ).file;
+
+test.each([
+  ['scored_at score prediction pred_label true_label tenure', 'scored_at score true_label tenure'],
+  ['scored_at prob_stay prob_churn tenure', 'scored_at prob_churn - tenure'],
+  ['scored_at prior_default_prob score', 'scored_at score - prior_default_prob'],
+  ['scored_at share_app share_web score', 'scored_at score - share_app share_web'],
+  ['account ts score', 'ts score - account'],
+  ['account ds score', 'ds score - account'],
+])('the columns %s get the roles %s', async (names, roles) => {
+  const { predictions, labels, features } = (await drafted({ predictions: await fileOf(names) })).model;
+  const found = [predictions.time, predictions.outputs[0].column, labels?.label ?? '-'];
+  expect([...found, ...features.map(({ name }) => name).sort()].join(' ')).toBe(roles);
+});
+
+test('a score out of 100 is no regression, and a short list of disputes is a table of positives', async () => {
+  await expect(
+    drafted({ predictions: await fileOf('scored_at percent true_label'), score: 'percent' }),
+  ).rejects.toThrow('is not a probability');
+  const labels = await fileOf(
+    'id disputed_at reason',
+    DRAWN.filter(({ id }) => id % 20 === 0),
+  );
+  const { model } = await drafted({ predictions: await fileOf('id scored_at score'), labels });
+  expect(model.labels).toMatchObject({ eventTime: 'disputed_at', label: undefined });
+});
+
 test('what cannot be guessed is asked for', async () => {
   const { file } = await files.add({ scored_at: 'date', tenure: 'double' }, rows);
   await expect(drafted({ predictions: file })).rejects.toThrow('Name it with --score');
