@@ -25,7 +25,9 @@ async function withStore<T>(work: (store: Store) => Promise<T>): Promise<T> {
 /** An empty log is more likely the wrong store than a sound one. */
 async function refuseEmpty(store: Store): Promise<void> {
   if ((await auditHead(store)).seq > 0) return;
-  throw new UserError("The audit log is empty. Set DATABASE_URL to the bot's store, or run this in the bot's folder.");
+  throw new UserError(
+    "The audit log is empty: the bot has not run on this store. Set DATABASE_URL to its store, or run this in the bot's folder.",
+  );
 }
 
 const verdictOf = (check: AuditCheck): string =>

@@ -38,7 +38,9 @@ function windowRow(model: Model, title: string, results: Result[]): string[] {
   return [
     title,
     (of('mean_score')[0]?.rows ?? 0).toLocaleString('en'),
-    of('mean_score').map(valueText).join(' '),
+    of('mean_score')
+      .map((mean) => [mean.subject ?? [], valueText(mean)].flat().join(': '))
+      .join(', '),
     psi?.value == null ? '-' : `${decimals(psi)} ${psi.subject}`,
     headline('estimated'),
     headline('realised'),
@@ -68,12 +70,21 @@ async function printBacktest(model: Model, { span, results, alerts, blocked }: B
       [`${model.window} from`, 'Rows', 'Mean score', 'Highest PSI', `Estimated ${metric}`, 'Realised', 'Gap'],
       windows,
     );
+  const isEmpty = results.every(({ rows }) => rows === 0);
   // Without this, a span that could not be judged would read as one that had no alerts.
   const unjudged = results.filter(
-    ({ check, status, segment }) => check === 'mean_score' && status === 'not_evaluable' && !segment,
+    (result) =>
+      result.status === 'not_evaluable' &&
+      !result.segment &&
+      (result.rows > 0 || isEmpty) &&
+      (result.check === 'mean_score' || (model.labels && result.check === 'realised' && result.subject === metric)),
   );
-  for (const reason of new Set(unjudged.map((result) => result.reason)))
-    print('', `Some days were not judged. ${reason}`);
+  const reasons = new Map(unjudged.toReversed().map(({ reason, check }) => [reason, check]));
+  for (const [reason, check] of reasons)
+    print(
+      '',
+      `${check === 'realised' ? 'Performance was not always measured' : 'Some days were not judged'}. ${reason}`,
+    );
   if (alerts.length === 0) return;
   print('');
   await printTable(

@@ -55,6 +55,12 @@ export function breachesIn({ thresholds }: Model, results: Result[]): Result[] {
     .sort((a, b) => own(b) - own(a) || layer(b) - layer(a) || (b.severity ?? 0) - (a.severity ?? 0));
 }
 
+/** What is near a limit that can alert, worst first. */
+export const watchesIn = (results: Result[]): Result[] =>
+  results
+    .filter(({ status, threshold }) => status === 'watch' && threshold)
+    .sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0));
+
 /** A period in which nothing past data quality could be judged is never `ok`. */
 export function stateOf(results: Result[], blockedDays: number): Health {
   const has = (status: Result['status']): boolean => results.some((result) => result.status === status);
@@ -63,7 +69,7 @@ export function stateOf(results: Result[], blockedDays: number): Health {
   if (has('breach')) return 'breach';
   const judged = results.filter(({ status }) => status === 'ok' || status === 'watch');
   if (!judged.some(({ check }) => CHECKS[check].layer > 1)) return 'unjudged';
-  return judged.some(({ status, threshold }) => status === 'watch' && threshold) ? 'watch' : 'ok';
+  return watchesIn(results).length > 0 ? 'watch' : 'ok';
 }
 
 const TRENDS: CheckId[] = ['estimated', 'realised', 'gap', 'psi', 'mean_score', 'flagged_share', 'row_count'];

@@ -6,7 +6,7 @@ import { headlineMetric, type Model, type Threshold } from '../../config/model.j
 import type { Day, Span } from '../../profile/days.js';
 import { groupBy } from '../group-by.js';
 import { barsOf } from './bars.js';
-import { breachesIn, headlinesOf, stateOf, trendsOf } from './measures.js';
+import { breachesIn, headlinesOf, stateOf, trendsOf, watchesIn } from './measures.js';
 import { comparisonPlot, trendPlot } from './plots.js';
 import { loadRenderer } from './render.js';
 
@@ -56,6 +56,7 @@ function summaryOf({ model, recent, thresholds }: Report): object {
     state: stateOf(recent.results, recent.blocked.length),
     headlines: headlinesOf(model, recent.results),
     explained: explained.map((result) => ({ result, threshold: thresholds.find(({ id }) => id === result.threshold) })),
+    watches: watchesIn(recent.results).slice(0, MOST_EXPLAINED),
     others: breaches.filter((result) => !explained.includes(result)),
   };
 }
@@ -64,7 +65,15 @@ function windowRows({ model, windows }: Report): object[] {
   return windows.toReversed().flatMap(({ from, to, results, blocked }) =>
     headlinesOf(model, results).map((headline) => {
       const own = results.filter(({ version }) => version === undefined || version === headline.version);
-      return { ...headline, from, to, blocked, state: stateOf(own, blocked.length), breaches: breachesIn(model, own) };
+      return {
+        ...headline,
+        from,
+        to,
+        blocked,
+        state: stateOf(own, blocked.length),
+        breaches: breachesIn(model, own),
+        watches: watchesIn(own),
+      };
     }),
   );
 }
