@@ -9,7 +9,7 @@ import { featureDrift, worstFirst } from './feature-drift.js';
 import type { Diagnosis, Failure } from './findings.js';
 import { onsetOf } from './onset.js';
 import { flaggedRows } from './predictions/flagged-share.js';
-import type { Result, Verdict } from './result.js';
+import { type Result, signalKey, type Verdict } from './result.js';
 import { segmentTracks, type Timeline, type Track } from './timeline.js';
 
 const MOST_MOVED = 3;
@@ -76,7 +76,9 @@ export function diagnose(
     CHECKS[because.check].subject === 'metric' ||
     CHECKS[because.check].subject === 'class' ||
     track.baseline.columns.has(because.subject);
-  const began = isKnown ? onsetOf(timeline, track, because) : because.from;
+  // The worst of a signal's spans overstates the change, which would date it too late.
+  const spans = breaches.filter((breach) => signalKey(breach) === signalKey(because)).sort(bySeverity);
+  const began = isKnown ? onsetOf(timeline, track, spans[Math.floor(spans.length / 2)] as Result) : because.from;
   const view = viewOf(timeline, track, { from: later(began, because.from), to: because.to });
 
   const named = breaches.flatMap(({ check, subject }) =>

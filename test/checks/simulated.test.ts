@@ -73,6 +73,15 @@ describe('planted incidents', () => {
     expect(alerts.find(({ subject }) => subject === 'f000').after).toBeLessThan(7);
   });
 
+  test.each([601, 602, 603, 604])(
+    'a step keeps its first day when a small day overstates it, seed %i',
+    async (seed) => {
+      const incident = { latent: (z) => z.fill(z[0] + 1, 0, 1) };
+      const { diagnosisAfter, onsetDay } = await run({ seed, rows: 150, days: 60, onset: 30, incident });
+      for (const days of [4, 8, 12, 16, 20, 25]) expect(diagnosisAfter(days).began).toBe(onsetDay);
+    },
+  );
+
   test('a moved score is traced to its input, its first day and its cost', async () => {
     const { diagnosisAfter, onsetDay } = await run({ incident: INCIDENTS.drift }, { cost_per_flagged: '40 USD' });
     const { began, drivers, moved, spend } = diagnosisAfter(9);
