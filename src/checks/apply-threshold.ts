@@ -8,6 +8,8 @@ import type { Track } from './timeline.js';
 
 // Limits are tested every day, on overlapping spans. At three standard deviations chance crosses one about once a year.
 const BEYOND_CHANCE = 3;
+// The evidence up to which a watch is faint. A softer limit asks for less, being about half as far out.
+const FAINT = { pastLimit: 0.7, pastWatch: 0.5 };
 
 /** A missing batch breaches whatever limit the user sets on the row count, so that built-in threshold stays beside theirs. */
 export const builtInId = (check: string): string => (check === 'row_count' ? 'row_count (default)' : check);
@@ -41,7 +43,11 @@ function usersRule({ above, below, drop, watch }: Threshold, { value, baseline, 
   };
 }
 
-function applyRule(result: Result, { above, below, watch, evidence }: Rule, { value, baseline = 0 }: Measured): void {
+function applyRule(
+  result: Result,
+  { above, below, watch, evidence }: Rule,
+  { value, baseline = 0, caution }: Measured,
+): void {
   const upwards = below === undefined || (above !== undefined && value >= Math.min(above, Math.max(below, baseline)));
   const limit = upwards ? above : below;
   if (limit === undefined) return;
@@ -62,6 +68,8 @@ function applyRule(result: Result, { above, below, watch, evidence }: Rule, { va
     result.status = 'watch';
     result.reason = `${spell(value)} is ${side} the watch level of ${spell(watch)}.`;
   }
+  if (result.status === 'watch' && !caution && evidence <= (past ? FAINT.pastLimit : FAINT.pastWatch))
+    result.faint = true;
 }
 
 function whyNoAlert(track: Track, check: Check): string {
@@ -80,6 +88,8 @@ export function applyThreshold(result: Result, track: Track, check: Check, readi
   const own = usersThreshold(track, check, result.subject);
   const rule = own ? usersRule(own, reading) : reading.rule;
   if (rule && !reading.exempt) applyRule(result, rule, reading);
+  // Users want to hear that their own limit is crossed, unless it is only on one day's few rows.
+  if (own && result.from !== result.to) delete result.faint;
   if (raisesAlerts(track, check, result.subject)) {
     result.threshold = own?.id ?? builtInId(check.id);
     if (result.status === 'breach' && reading.blocks && !track.segment) result.blocks = true;

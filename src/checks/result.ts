@@ -28,6 +28,8 @@ export interface Result extends SignalName, Span {
   threshold?: string;
   /** How far the value has gone from its baseline: 0 is not at all, 1 is to the limit, 2 is twice as far. */
   severity?: number;
+  /** A `watch` of a size that chance gives all the time. */
+  faint?: true;
   /** This finding blocks its batch. */
   blocks?: true;
 }
@@ -46,3 +48,7 @@ export interface Verdict {
 export function signalKey({ check, subject, version, segment }: SignalName): string {
   return JSON.stringify([check, subject, version, segment?.column, segment?.value]);
 }
+
+/** Whether a result makes its model one to watch. Otherwise a small, healthy model would never be called fine. */
+export const isWorthWatching = ({ status, threshold, faint }: Result): boolean =>
+  status === 'watch' && threshold !== undefined && !faint;

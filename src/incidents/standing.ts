@@ -1,4 +1,4 @@
-import { type Result, signalKey, type Verdict } from '../checks/result.js';
+import { isWorthWatching, type Result, signalKey, type Verdict } from '../checks/result.js';
 import { CHECKS } from '../config/catalog.js';
 import { headlineMetric, type Model } from '../config/model.js';
 import { spanLength } from '../profile/days.js';
@@ -67,7 +67,7 @@ function latestPerformance(before: Result[], windows: Result[]): Result[] {
 }
 
 function worstWatches(results: Result[]): Result[] {
-  const watches = results.filter(({ status, limit }) => status === 'watch' && limit).sort(worstFirst);
+  const watches = results.filter((result) => isWorthWatching(result) && result.limit).sort(worstFirst);
   const keys = watches.map(signalKey);
   return watches.filter((result, index) => keys.indexOf(signalKey(result)) === index).slice(0, WATCHES_KEPT);
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { diagnose } from '../../src/checks/diagnose.js';
-import { judgeAlerts, measureSpan } from '../../src/checks/judge.js';
+import { judgeAlerts, judgeDay, measureSpan } from '../../src/checks/judge.js';
+import { advanceStanding, healthOf, NO_STANDING } from '../../src/incidents/standing.js';
 import { replay } from '../../src/monitor/backtest.js';
 import { addDays, daysBetween, wholeWindows } from '../../src/profile/days.js';
 import { timelineOf } from '../support/count-in-memory.js';
@@ -37,6 +38,19 @@ describe('quiet models', () => {
     ['lumpy', { rows: 150, party: 5 }],
   ])('a %s model raises nothing in ten weeks', async (_, options) => {
     expect(await run({ days: 70, ...options })).toMatchObject({ alerts: [], blocked: [] });
+  });
+
+  test('a small model is fine in most digests, and one whose PSI is truly over 0.1 is one to watch', async () => {
+    const healthsOf = async (options) => {
+      const { timeline, span } = await run({ days: 70, onset: 0, ...options });
+      return wholeWindows(span, 'week').map(({ to }) =>
+        healthOf({ findings: [] }, advanceStanding(NO_STANDING, timeline.model, judgeDay(timeline, to))),
+      );
+    };
+    expect((await healthsOf({ rows: 150 })).filter((health) => health !== 'ok').length).toBeLessThan(3);
+    // A normal shifted by 0.38 has a PSI near 0.38² = 0.14.
+    const shifted = await healthsOf({ wobble: 0, incident: { latent: (z) => z.fill(z[0] + 0.38, 0, 1) } });
+    expect(new Set(shifted)).toEqual(new Set(['watch']));
   });
 
   test('drift in a feature that does not matter raises nothing', async () => {

@@ -1,4 +1,4 @@
-import { type Result, signalKey } from '../../checks/result.js';
+import { isWorthWatching, type Result, signalKey } from '../../checks/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
 import type { Health } from '../../incidents/standing.js';
@@ -57,9 +57,7 @@ export function breachesIn({ thresholds }: Model, results: Result[]): Result[] {
 
 /** What is near a limit that can alert, worst first. */
 export const watchesIn = (results: Result[]): Result[] =>
-  results
-    .filter(({ status, threshold }) => status === 'watch' && threshold)
-    .sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0));
+  results.filter(isWorthWatching).sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0));
 
 /** A period in which nothing past data quality could be judged is never `ok`. */
 export function stateOf(results: Result[], blockedDays: number): Health {
