@@ -42,7 +42,7 @@ async function init(predictions: string, options: InitOptions): Promise<void> {
   } catch (error) {
     throw new UserError(`Cannot write ${file}: ${messageOf(error)}. Name another file in DRIFTWATCH_CONFIG.`);
   }
-  const { task, features, time, score, prediction, labels } = draft.roles;
+  const { task, features, time, score, prediction, labels, leftOut } = draft.roles;
   const output = typeof score === 'object' ? Object.values(score).join('", "') : (score ?? prediction);
   const outcome = labels?.label ?? labels?.event_time;
   const from = addDays(draft.reference.to, 1);
@@ -52,6 +52,7 @@ async function init(predictions: string, options: InitOptions): Promise<void> {
     outcome
       ? `It takes "${outcome}" for the outcome.`
       : 'It found no outcome. If one of the features is the outcome, delete the draft and name that column with --label.',
+    ...(leftOut.length > 0 ? [`It leaves out ${counted(leftOut.length, 'column')}; its comments say why.`] : []),
     ...notes,
     'Check its guesses and change the lines marked EDIT. Then run:',
     '  driftwatch doctor',

@@ -5,7 +5,8 @@ import { flaggedRows } from '../checks/predictions/flagged-share.js';
 import { newBaseline, newTrack, type Track } from '../checks/timeline.js';
 import { headlineMetric, type Model, type ReferenceSpec } from '../config/model.js';
 import { type BuiltReference, buildReferences } from '../monitor/build-reference.js';
-import { lastCompleteDay } from '../profile/days.js';
+import { matureThrough } from '../monitor/shape.js';
+import { type Day, lastCompleteDay } from '../profile/days.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { count, examine, type Finding, fail, ok, warn } from './finding.js';
 
@@ -21,7 +22,8 @@ function checkPerformance(track: Track): Finding[] {
   const value = measureOr(standing.realised(metric))?.value;
   if (value === undefined) {
     const fix = 'Check labels.label and labels.positive, or lengthen the reference.';
-    return [fail('reference', `Its labels are all of one class, so performance cannot be measured. ${fix}`)];
+    const finding = track.baseline.whole.rows < SMALL_REFERENCE ? warn : fail;
+    return [finding('reference', `Its labels are all of one class, so performance cannot be measured. ${fix}`)];
   }
   const text = `Its ${metric} is ${short(value)}.`;
   if (metric !== 'roc_auc' || (value >= LIKELY_AUC.from && value <= LIKELY_AUC.to)) return [ok('reference', text)];
@@ -48,17 +50,19 @@ function checkColumns({ model, baseline: { whole, columns } }: Track): Finding[]
   return findings;
 }
 
-function checkBuilt(model: Model, { version, layout, days }: BuiltReference): Finding[] {
-  const track = newTrack(model, newBaseline(layout, days, { ownSource: false }), new Map(), { hasReference: true });
+function checkBuilt(model: Model, { version, layout, days }: BuiltReference, mature: Day | undefined): Finding[] {
+  const trackOf = (some: BuiltReference['days']): Track =>
+    newTrack(model, newBaseline(layout, some, { ownSource: false }), new Map(), { hasReference: true });
+  const track = trackOf(days);
   const { rows } = track.baseline.whole;
-  const text = `It has ${count(rows)} rows${version ? ` of version ${version}` : ''}.`;
+  const text = `It has ${count(rows)} rows.`;
   return [
     rows < SMALL_REFERENCE
       ? warn('reference', `${text} So few hide small changes. Lengthen it.`)
       : ok('reference', text),
     ...checkColumns(track),
-    ...checkPerformance(track),
-  ];
+    ...checkPerformance(trackOf(new Map([...days].filter(([day]) => mature !== undefined && day <= mature)))),
+  ].map((finding) => (version ? { ...finding, topic: `reference of version ${version}` } : finding));
 }
 
 /** Builds each configured reference without storing it. `current` are the versions that have recent rows. */
@@ -79,7 +83,7 @@ export async function checkReferences(
       const options = { now, version, matureThrough: model.labels && lastCompleteDay(now, model) };
       const built = await buildReferences(warehouses, model, spec, options);
       for (const one of built) covered.add(one.version);
-      return built.flatMap((one) => checkBuilt(model, one));
+      return built.flatMap((one) => checkBuilt(model, one, matureThrough(model, { now })));
     };
     findings.push(...(await examine('reference', check)));
   }

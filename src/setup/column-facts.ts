@@ -10,6 +10,8 @@ import type { Warehouses } from '../warehouse/warehouses.js';
 export interface ColumnFacts {
   name: string;
   holds: 'numbers' | 'times' | 'words' | 'other';
+  /** Times can be kept as numbers too. */
+  numeric: boolean;
   /** Rows that have a value. */
   filled: number;
   distinct: number;
@@ -23,10 +25,15 @@ const COLUMNS_PER_QUERY = 10;
 const FACTS_PER_COLUMN = 6;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
 // Ids can be numbers of the same size as Unix times, so the name must suggest a time too.
-const TIME_NAME =
-  /(time|stamp|date|epoch)|(^|[_ ])(ts|dt|ds|day|at)([_ ](s|ms|us|ns))?$|^(scored|created|predicted)at$/i;
+const TIME_NAME = /(^|_)(time|timestamp|date|datetime|epoch|ts|dt|ds|day|at)(_|$)/;
 const JSON_LIKE = '^ *[{] *"';
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
+
+export const snake = (name: string): string =>
+  name
+    .trim()
+    .replace(/(?<=[a-z])(?=[A-Z])|[\s-]+/g, '_')
+    .toLowerCase();
 
 function holdings(kind: ColumnKind, mostlyDates: boolean, mostlyJson: boolean): ColumnFacts['holds'] {
   if (mostlyDates || TIME_KINDS.includes(kind)) return 'times';
@@ -50,7 +57,7 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     return [
       `count(${field.sql})`,
       `count(distinct ${field.sql})`,
-      isNumeric(field) && TIME_NAME.test(name)
+      isNumeric(field) && TIME_NAME.test(snake(name))
         ? `count(*) filter (where ${isNumberTimeSql(number)})`
         : textsLike(DATE_LIKE),
       textsLike(JSON_LIKE),
@@ -65,7 +72,8 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     return columns.map(({ name, kind }, index): ColumnFacts => {
       const own = row.slice(index * FACTS_PER_COLUMN).map(Number);
       const [filled = 0, distinct = 0, dates = 0, json = 0, fractions = 0, mean = 0] = own;
-      return { name, holds: holdings(kind, dates > filled / 2, json > filled / 2), filled, distinct, fractions, mean };
+      const holds = holdings(kind, dates > filled / 2, json > filled / 2);
+      return { name, holds, numeric: isNumeric({ sql: '', kind }), filled, distinct, fractions, mean };
     });
   });
   return (await Promise.all(facts)).flat();

@@ -3,7 +3,7 @@ import { suggest, UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Feature } from '../config/model.js';
 import { identifier } from '../warehouse/sql-text.js';
-import type { ColumnFacts } from './column-facts.js';
+import { type ColumnFacts, snake } from './column-facts.js';
 
 /** Columns that the user named, in place of a guess. */
 export interface Named {
@@ -25,7 +25,8 @@ export interface Roles {
   leftOut: { name: string; why: string; sql?: string }[];
 }
 
-const TIMES = [/scor|predict|infer/, /^(timestamp|ts|time|datetime|date|day)$/, /creat|event|log/, /./];
+const SURE_TIMES = [/scor|predict|infer/, /^(timestamp|ts|time|datetime|date|day)$/];
+const OTHER_TIMES = [/creat|event|log/, /./];
 const SCORES = [
   /^(y_|model_)?(score|prob|proba|probability)$/,
   /prob/,
@@ -33,19 +34,12 @@ const SCORES = [
   /score|risk|confidence/,
 ];
 const PREDICTION = /^(y_?)?pred|predict|forecast|estimate|y_?hat|^decision$|^flagged$/;
-const OUTPUT = /^(y_?)?pred(icted|iction)?(_|$)|_pred(icted)?$/;
+const OUTPUT = /^(y_?)?pred(icted|iction)?(_(label|class|outcome|target))?$/;
+const KIND_OF_EVENT = /reason|type|kind|code|category/;
 const LABEL = /^(y|y_true|label|target|actual|outcome|(ground_)?truth)$|^(actual|true)_|_(label|actual)$/;
 const ID = /(^|_)(id|uuid|guid|key)$|^identifier$/;
 const VERSION = /^(model_)?version$|^model(_id|_name)?$/;
 const MOST_FEATURES = 60;
-// A table of outcomes with fewer rows than this share of the predictions may list positives only.
-const FEW_OUTCOMES = 0.25;
-
-const snake = (name: string): string =>
-  name
-    .trim()
-    .replace(/(?<=[a-z])(?=[A-Z])|[\s-]+/g, '_')
-    .toLowerCase();
 
 /** The first column whose name fits the earliest pattern. */
 function pick(columns: ColumnFacts[], ...patterns: RegExp[]): ColumnFacts | undefined {
@@ -83,14 +77,18 @@ function classScores(columns: ColumnFacts[]): Record<string, string> | undefined
   return undefined;
 }
 
-function guessOutputs(columns: ColumnFacts[], given?: ColumnFacts): Pick<Roles, 'task' | 'score' | 'prediction'> {
+function guessOutputs(
+  columns: ColumnFacts[],
+  classes: Record<string, string>,
+  given?: ColumnFacts,
+): Pick<Roles, 'task' | 'score' | 'prediction'> {
   const probabilities = columns.filter(isProbability);
-  const decision = (classes: number): string | undefined =>
+  const decision = (count: number): string | undefined =>
     pick(
-      columns.filter((column) => column.distinct <= classes && column !== given),
+      columns.filter((column) => column.distinct <= count && column !== given),
       PREDICTION,
     )?.name;
-  const byClass = Object.entries((given ? undefined : classScores(probabilities)) ?? {});
+  const byClass = Object.entries(given ? {} : classes);
   if (byClass.length > 2)
     return { task: 'multiclass', score: Object.fromEntries(byClass), prediction: decision(byClass.length) };
   const likeliest = pick(probabilities, ...SCORES);
@@ -132,10 +130,8 @@ function guessLabels(
     return holds !== 'times' && distinct > 1 && distinct <= (task === 'binary' ? 2 : LIMITS.classes);
   });
   const event = task === 'binary' ? rest.find(({ holds }) => holds === 'times') : undefined;
-  const rowsIn = (some: ColumnFacts[]): number => Math.max(...some.map(({ filled }) => filled));
-  // In a short list of events, a column of words says what kind of event it was.
-  const isEventList = event && rowsIn(table) < FEW_OUTCOMES * rowsIn(columns) && fitting[0]?.holds === 'words';
-  const label = named(table, given.label) ?? pickLabel(rest) ?? (isEventList ? undefined : fitting[0]);
+  const likely = fitting.find(({ name }) => !(event && KIND_OF_EVENT.test(snake(name))));
+  const label = named(table, given.label) ?? pickLabel(rest) ?? likely;
   if (label) return { join, label: label.name };
   if (event) return { join, event_time: event.name };
   throw new UserError('No column of the labels looks like an outcome. Name it with --label.');
@@ -145,7 +141,6 @@ function whyNotFeature(column: ColumnFacts, otherScores: string[]): string | und
   const { name, holds, distinct } = column;
   if (name === SCORE) return "its name is kept for the model's own score";
   if (isOutput(column) || otherScores.includes(name)) return 'it looks like an output of the model';
-  if (LABEL.test(snake(name))) return 'it looks like an outcome';
   if (holds === 'times') return 'it holds times';
   if (holds === 'other') return 'it needs "sql" to pick a value out of it';
   if (ID.test(snake(name))) return 'it looks like an id';
@@ -154,14 +149,13 @@ function whyNotFeature(column: ColumnFacts, otherScores: string[]): string | und
 }
 
 export function guessRoles(columns: ColumnFacts[], labelColumns: ColumnFacts[] | undefined, given: Named): Roles {
+  const times = columns.filter(({ holds }) => holds === 'times');
+  const typed = times.filter(({ numeric }) => !numeric);
   const time =
-    named(columns, given.time) ??
-    pick(
-      columns.filter(({ holds }) => holds === 'times'),
-      ...TIMES,
-    );
+    named(columns, given.time) ?? pick(times, ...SURE_TIMES) ?? pick(typed.length > 0 ? typed : times, ...OTHER_TIMES);
   if (!time) throw new UserError('No column looks like the time of a prediction. Name it with --time.');
-  const outputs = guessOutputs(columns, named(columns, given.score));
+  const classes = classScores(columns.filter(isProbability)) ?? {};
+  const outputs = guessOutputs(columns, classes, named(columns, given.score));
   // An id that repeats would have its rows taken for retries.
   const id = pick(
     columns.filter(({ distinct, filled }) => distinct > 0.95 * filled),
@@ -186,7 +180,7 @@ export function guessRoles(columns: ColumnFacts[], labelColumns: ColumnFacts[] |
 
   const scores = typeof outputs.score === 'object' ? Object.values(outputs.score) : [outputs.score];
   const taken = [time.name, id, version, outputs.prediction, labels?.label, ...scores];
-  const group = Object.values(classScores(columns.filter(isProbability)) ?? {});
+  const group = Object.values(classes);
   const roles: Roles = { ...outputs, time: time.name, id, version, labels, features: [], leftOut: [] };
   for (const column of columns.filter(({ name }) => !taken.includes(name))) {
     const full = roles.features.length >= MOST_FEATURES ? `a draft stops at ${MOST_FEATURES} features` : undefined;

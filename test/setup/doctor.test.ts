@@ -50,6 +50,7 @@ test('each fault of a model is named with its fix', async () => {
   expect(await examined(url, { predictions: { ...MODEL.predictions, cutoff: 0.99 } })).toEqual(
     like(/^warn m reference: None of its rows is flagged/),
   );
+  expect(await examined(url, labels({ positive: 'default', delay: '90d' }))).toEqual(like(/^warn m labels: .*or wait/));
   await run('alter table scores add column nps integer');
   expect(await examined(url, { features: { nps: 'numeric' } })).toEqual(
     like(/^warn m reference: .*no values of "nps"/),

@@ -111,6 +111,9 @@ const DRAWN = rows.map((row) => ({
   true_label: row.churned,
   ts: Date.parse(row.scored_at),
   ds: Number(row.scored_at.replaceAll('-', '')),
+  birth_date: 19_800_101 + (row.id % 28),
+  uptime_ms: 1_500_000_000 + row.id,
+  true_airspeed: row.tenure,
   account: 1_700_000_000 + row.id,
   reason: row.id % 40 ? 'stolen card' : 'not received',
   disputed_at: row.scored_at,
@@ -130,6 +133,8 @@ test.each([
   ['scored_at prior_default_prob score', 'scored_at score - prior_default_prob'],
   ['scored_at share_app share_web score', 'scored_at score - share_app share_web'],
   ['account ts score', 'ts score - account'],
+  ['birth_date disputed_at score', 'disputed_at score -'],
+  ['scored_at score true_label uptime_ms true_airspeed', 'scored_at score true_label true_airspeed uptime_ms'],
   ['account ds score', 'ds score - account'],
 ])('the columns %s get the roles %s', async (names, roles) => {
   const { predictions, labels, features } = (await drafted({ predictions: await fileOf(names) })).model;
@@ -137,7 +142,7 @@ test.each([
   expect([...found, ...features.map(({ name }) => name).sort()].join(' ')).toBe(roles);
 });
 
-test('a score out of 100 is no regression, and a short list of disputes is a table of positives', async () => {
+test('a score out of 100 is no regression, and a list of disputes is a table of positives', async () => {
   await expect(
     drafted({ predictions: await fileOf('scored_at percent true_label'), score: 'percent' }),
   ).rejects.toThrow('is not a probability');
