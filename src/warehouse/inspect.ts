@@ -52,20 +52,19 @@ async function probe(engine: Engine, relation: string, expressions: string[]): P
   }
 }
 
-const TIMES_LOOKED_AT = 100;
+/** One value shows the form of a column of numbers. Placeholders such as 0 do not count, and in an empty table any form will do. */
+async function exampleTime(engine: Engine, relation: string, { sql }: Field): Promise<number> {
+  const first = async (condition: string): Promise<unknown> =>
+    (await engine.query(`select ${sql} from ${relation} where ${condition} limit 1`))[0]?.[0];
+  return Number((await first(isNumberTimeSql(sql))) ?? (await first(`${sql} > 0 and ${sql} <> 99991231`)) ?? 1e9);
+}
 
 async function timeField(engine: Engine, described: Described, name: string, zones: Zones): Promise<Field> {
   const field = asTime(engine.dialect, described.require(name), zones);
   if (['date', 'timestamp', 'timestamptz'].includes(field.kind)) return field;
-  if (isNumeric(field)) {
-    const some = `select ${field.sql} as v from ${described.relation} where ${field.sql} is not null limit ${TIMES_LOOKED_AT}`;
-    const [[example, rows] = []] = await engine.query(
-      `select min(case when ${isNumberTimeSql('v')} then v end), count(*) from (${some}) times`,
-    );
-    // In an empty table any form will do.
-    const time = numbersAsTime(engine.dialect, field, Number(rows) > 0 ? Number(example) : 1e9);
-    if (time) return time;
-  }
+  const time =
+    isNumeric(field) && numbersAsTime(engine.dialect, field, await exampleTime(engine, described.relation, field));
+  if (time) return time;
   throw new UserError(
     `Column "${name}" in ${described.name} holds neither dates nor times. Store it as a date or timestamp, or in a warehouse convert it with "sql".`,
   );

@@ -23,6 +23,9 @@ const NUMBER_TIMES: { from: number; to: number; perSecond?: number }[] = [
   ...[1, 1e3, 1e6, 1e9].map((perSecond) => ({ from: 1e9 * perSecond, to: 4e9 * perSecond, perSecond })),
 ];
 
+// PostgreSQL has no cast that forgives 20260231.
+const REAL_DAY = String.raw`^(\d{4}((0[1-9]|1[0-2])(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])(29|30)|(0[13578]|1[02])31)|\d\d([02468][048]|[13579][26])0229)$`;
+
 export const isNumberTimeSql = (number: string): string =>
   NUMBER_TIMES.map(({ from, to }) => `${number} between ${from} and ${to}`).join(' or ');
 
@@ -33,8 +36,9 @@ export function numbersAsTime(dialect: Dialect, { sql }: Field, example: number)
   const { from, to, perSecond } = form;
   const digits = `cast(cast(${sql} as bigint) as ${dialect.text})`;
   const time = perSecond
-    ? dialect.fromEpochSeconds(`floor(cast(${sql} as ${dialect.double}) / ${perSecond})`)
-    : `cast(substr(${digits}, 1, 4) || '-' || substr(${digits}, 5, 2) || '-' || substr(${digits}, 7) as date)`;
+    ? dialect.fromEpochSeconds(`floor(cast(${sql} as ${dialect.double}) * 1000 / ${perSecond}) / 1000`)
+    : `case when ${dialect.matches(digits, dialect.quote(REAL_DAY))}
+        then cast(substr(${digits}, 1, 4) || '-' || substr(${digits}, 5, 2) || '-' || substr(${digits}, 7) as date) end`;
   return {
     sql: `case when ${sql} between ${from} and ${to} then ${time} end`,
     kind: perSecond ? 'timestamptz' : 'date',

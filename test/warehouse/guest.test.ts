@@ -6,6 +6,7 @@ import path from 'node:path';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DayReader } from '../../src/monitor/read-days.js';
+import { daysCovered, reachesBackTo } from '../../src/warehouse/probes.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { hasPostgres, newDatabase } from '../support/database.js';
 import { freePort, postgresFolder, serverUser, startPostgres } from '../support/postgres-server.js';
@@ -25,11 +26,12 @@ async function visit(warehouse, predictions = { table: 'scores' }) {
   const statements = [];
   const warehouses = openWarehouses({ onSql: (sql) => statements.push(sql) });
   onTestFinished(() => warehouses.close());
+  const source = () => new DayReader(warehouses, model, undefined).source();
   async function rowsOn(day) {
     const totals = await new DayReader(warehouses, model, undefined).census([day], 1);
     return totals.get(day)[0][1].rows;
   }
-  return { engine: await warehouses.engineFor(model.predictions.source), statements, rowsOn };
+  return { engine: await warehouses.engineFor(model.predictions.source), statements, rowsOn, source };
 }
 
 async function withScores() {
@@ -51,6 +53,17 @@ async function ask(url, sql) {
   await client.connect();
   return (await client.query({ text: sql, rowMode: 'array' }).finally(() => client.end())).rows;
 }
+
+test('numbers that are no time are left out, however many come first', async () => {
+  const { url, run } = await newDatabase();
+  await run(`create table scores as select 0 as at, 0.5 as p from generate_series(1, 150);
+    insert into scores select unnest(array[99991231, 20260231, 20260100, 20240229, 20260330]), 0.5`);
+  const { source } = await visit(url);
+  expect(await daysCovered(await source())).toEqual({ from: '2024-02-29', to: '2026-03-30' });
+  expect(await reachesBackTo(await source(), '2024-02-28')).toBe(false);
+  await run('delete from scores; insert into scores values (7, 0.5)');
+  await expect(source()).rejects.toThrow('holds neither dates nor times');
+});
 
 describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
   test('SQL from the configuration cannot write', async () => {
