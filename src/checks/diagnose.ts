@@ -36,15 +36,18 @@ function trackOf({ tracks }: Timeline, { version, segment }: Result): Track {
   );
 }
 
-function spendSince({ model, tracks }: Timeline, from: Day, to: Day): Diagnosis['spend'] {
+function spendSince({ model, tracks }: Timeline, { version }: Result, from: Day, to: Day): Diagnosis['spend'] {
   if (!model.costPerFlagged) return undefined;
   const flagged = total(
-    tracks.flatMap(({ days }) =>
-      eachDay({ from, to })
-        .map((day) => days.get(day))
-        .map((profile) => (profile ? flaggedRows(profile, 0) : 0)),
-    ),
+    tracks
+      .filter((track) => track.version === (version ?? track.version))
+      .flatMap(({ days }) =>
+        eachDay({ from, to })
+          .map((day) => days.get(day))
+          .map((profile) => (profile ? flaggedRows(profile, 0) : 0)),
+      ),
   );
+  if (flagged === 0) return undefined;
   return { flagged, amount: flagged * model.costPerFlagged.amount, currency: model.costPerFlagged.currency };
 }
 
@@ -112,7 +115,7 @@ export function diagnose(
     drivers:
       score && scoreTrack ? driversOf(viewOf(timeline, scoreTrack, score), outputOf(scoreTrack, score.subject)) : [],
     segment: isKnown ? segmentOf(view, because) : undefined,
-    spend: held ? undefined : spendSince(timeline, began, day),
+    spend: held ? undefined : spendSince(timeline, because, began, day),
     labelledThrough: model.labels && addDays(day, -model.labels.delayDays),
     rankedByUs:
       model.features.length > track.top.length &&

@@ -2,7 +2,7 @@ import { coarseGroups } from '../estimate/sample-groups.js';
 import { binsAt } from '../profile/layout.js';
 import { columnAt, type Profile } from '../profile/profile.js';
 import { at, total } from '../stats/arrays.js';
-import type { Check, View } from './check.js';
+import type { Check, Measured, View } from './check.js';
 import { valuesAt } from './columns.js';
 import { evaluate, viewOf } from './evaluate.js';
 import type { Diagnosis } from './findings.js';
@@ -35,7 +35,13 @@ export function driversOf({ track: { baseline }, profile }: View, output: number
     .slice(0, MOST_DRIVERS);
 }
 
-/** The segment that holds most of a change, and clearly more of it than of the rows. */
+const BEYOND_CHANCE = 3;
+
+/** The standard error of a change. PSI gives no surprise in standard deviations, and is about a shift's square. */
+const errorOf = ({ surprise }: Measured, change: number, { profile }: View): number =>
+  Number.isFinite(surprise) ? change / surprise : 2 * Math.sqrt(change / profile.rows);
+
+/** The segment that holds most of a change, and more of it than its rows and chance explain. */
 export function segmentOf({ timeline, track, span, profile }: View, breach: Result): Diagnosis['segment'] {
   if (breach.segment) return { ...breach.segment, share: 1 };
   const id = breach.check === 'estimated' ? 'cbpe' : breach.check;
@@ -44,20 +50,23 @@ export function segmentOf({ timeline, track, span, profile }: View, breach: Resu
   const direction = Math.sign((breach.value ?? 0) - (breach.baseline ?? 0));
   const candidates = track.model.segments.flatMap((column) => {
     const parts = segmentTracks(track, column).map((part) => {
-      const [result] = evaluate(viewOf(timeline, part, span, { matureThrough: span.to }), check, [breach.subject]);
+      const view = viewOf(timeline, part, span, { matureThrough: span.to });
+      const [result] = evaluate(view, check, [breach.subject]);
       const change = result?.value == null ? 0 : direction * (result.value - (result.baseline ?? result.value));
       return {
         segment: part.segment as NonNullable<typeof part.segment>,
         rows: result?.rows ?? 0,
+        error: change > 0 ? errorOf(check.read(view, breach.subject as string) as Measured, change, view) : 0,
         amount: Math.max(0, change) * (result?.rows ?? 0),
       };
     });
     const whole = total(parts.map(({ amount }) => amount));
-    return parts.map(({ segment, rows, amount }) => ({
-      ...segment,
-      share: amount / whole,
-      excess: amount / whole - rows / profile.rows,
-    }));
+    return parts.flatMap(({ segment, rows, amount, error }) => {
+      const others = profile.rows - rows;
+      const lead = amount / rows - (whole - amount) / others;
+      if (!(lead > BEYOND_CHANCE * error * Math.sqrt(1 + rows / others))) return [];
+      return { ...segment, share: amount / whole, excess: amount / whole - rows / profile.rows };
+    });
   });
   const [best] = candidates
     .filter(({ share, excess }) => share >= 0.6 && excess >= 0.2)

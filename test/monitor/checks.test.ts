@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { diagnose } from '../../src/checks/diagnose.js';
+import { measureSpan } from '../../src/checks/judge.js';
 import { signalKey } from '../../src/checks/result.js';
 import { tryThreshold } from '../../src/monitor/backtest.js';
 import { driftReport } from '../../src/monitor/drift-report.js';
@@ -245,6 +246,23 @@ describe('segments', () => {
     expect(drifts.slice(1).map(({ psi }) => psi.value)).toEqual([0, 0, 0].map(() => expect.closeTo(0, 9)));
     const timeline = await loadTimeline(site.sources, site.model, WEEK, { now: LATER });
     expect(diagnose(timeline, [find('psi', 'amount')], WEEK.to).segment).toMatchObject(south);
+  });
+
+  test('a segment that leads by no more than chance is not named', async () => {
+    // Both move, by 0.35 and 0.15 standard deviations. On 200 rows each, the difference has a standard error of 0.1.
+    const site = await newSite({
+      columns: {
+        region: "(array['north', 'south'])[1 + i % 2]",
+        amount: 'i + case when live then 17 + 23 * (i % 2) else 0 end',
+      },
+      model: { segments: ['region'] },
+    });
+    const timeline = await loadTimeline(site.sources, site.model, WEEK, { now: LATER });
+    const named = (span) => {
+      const shift = measureSpan(timeline, span).filter(({ check }) => check === 'shift');
+      return diagnose(timeline, shift, span.to).segment?.value;
+    };
+    expect([{ from: WEEK.to, to: WEEK.to }, WEEK].map(named)).toEqual([undefined, 'south']);
   });
 
   test("under a user's threshold they alert", async () => {
