@@ -88,8 +88,8 @@ export function applyThreshold(result: Result, track: Track, check: Check, readi
   const own = usersThreshold(track, check, result.subject);
   const rule = own ? usersRule(own, reading) : reading.rule;
   if (rule && !reading.exempt) applyRule(result, rule, reading);
-  // Users want to hear that their own limit is crossed, unless it is only on one day's few rows.
-  if (own && result.from !== result.to) delete result.faint;
+  // Users want to hear that their own limit is crossed, except by drift on one day, which a longer span will confirm.
+  if (own && (result.from !== result.to || CHECKS[check.id].layer === 1)) delete result.faint;
   if (raisesAlerts(track, check, result.subject)) {
     result.threshold = own?.id ?? builtInId(check.id);
     if (result.status === 'breach' && reading.blocks && !track.segment) result.blocks = true;

@@ -39,6 +39,8 @@ export interface Diagnosis {
   spend?: { flagged: number; amount: number; currency: string };
   /** The last day whose labels are mature. Concept drift after it cannot be seen yet. Absent without labels. */
   labelledThrough?: Day;
+  /** Labels are coming this many days after their delay, so the latest are incomplete. */
+  labelsLateBy?: number;
   /** The user gave no importances, so the top features were ranked from the reference. */
   rankedByUs: boolean;
 }

@@ -48,11 +48,14 @@ export function newsOf(before: Incident, after: Incident, seen: Seen): News {
   };
 }
 
-/** A lesser signal that ends before the incident does is edited out of the first message, and notifies nobody. */
+/**
+ * A lesser signal that ends before the incident does is edited out of the first message, and notifies nobody. Nor do
+ * changed days alone: most warehouses have a few late rows every day.
+ */
 export function isWorthTelling(news: News): boolean {
-  const { started, worsened, woken, recovered, passed, revised, unblocked, resumed, labelsResumed, closed } = news;
+  const { started, worsened, woken, recovered, passed, unblocked, resumed, labelsResumed, closed } = news;
   const missed = recovered.filter((finding) => isUsersOwn(finding) && !finding.mute);
-  const lists = [started, worsened, woken, missed, passed, revised];
+  const lists = [started, worsened, woken, missed, passed];
   return (
     lists.some((list) => list.length > 0) ||
     failuresOf(news).length > 0 ||

@@ -74,3 +74,20 @@ export function advanceSignals(
   }
   return changes;
 }
+
+/** A signal that breaches straight on is the same breach, and no ground for another review. */
+export const withAges = (signals: Signal[], before: Signal[]): Signal[] =>
+  signals.map((signal) => ({ ...signal, since: before.find(({ key }) => key === signal.key)?.since ?? signal.since }));
+
+/**
+ * Late rows and labels move past values a little every day, and can erase a breach that was `told`. Only a repair ends
+ * it at once: while the latest day is still near the limit it stays open, or it would close and open again for ever.
+ */
+export function afterRevision(open: Signal[], told: Signal[], latest: Omit<Verdict, 'windows'>): Signal[] {
+  const soft = told.filter(({ breach }) => !breach.blocks);
+  const erased = soft.filter(({ key }) => !open.some((signal) => signal.key === key));
+  const lingering = advanceSignals(erased, latest).open.filter(
+    (signal) => signal.calmDays === 0 && erased.some((old) => old.key === signal.key && old.latest !== signal.latest),
+  );
+  return [...withAges(open, soft), ...lingering];
+}

@@ -79,17 +79,24 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
     const point = representative(model, measure, windows);
     // Of a multiclass model's mean scores, the latest shown is the one that moved most. Its trend keeps to one class.
     const today = results.filter(({ check }) => check === measure).sort(worstFirst);
-    latest[measure] = representative(model, measure, today) ?? point ?? latest[measure];
+    // Between the batches of a weekly or monthly model there is nothing to judge, and the last batch stands.
+    const fresh = [representative(model, measure, today), point].find(
+      (result) => result && (result.rows > 0 || model.cadence === 'daily'),
+    );
+    latest[measure] = fresh ?? latest[measure];
     const earlier = (trends[measure] ?? []).filter(({ to }) => !point || to < point.to);
     trends[measure] = (point ? [...earlier, point] : earlier).slice(-TREND_WINDOWS);
   }
-  const pastQuality = results.filter(({ check }) => CHECKS[check].layer > 1);
-  const judged = pastQuality.some(({ status }) => ['ok', 'watch', 'breach'].includes(status));
-  // Between the batches of a weekly or monthly model there is nothing to judge, and the last batch stands.
-  const resting = !judged && model.cadence !== 'daily' && pastQuality.every(({ rows }) => rows === 0);
-  const unjudged = judged ? undefined : (pastQuality.find(({ reason }) => reason)?.reason ?? '');
+  // Labels are of earlier rows, and a version that scores few rows does not speak for the model.
+  const current = results.filter(({ check, segment }) => [2, 3, 4].includes(CHECKS[check].layer) && !segment);
+  const busiest = current.filter(({ check }) => check === 'mean_score').sort((a, b) => b.rows - a.rows)[0]?.version;
+  const ofBusiest = current.filter(({ version }) => version === busiest);
+  const judged = ofBusiest.some(({ status }) => ['ok', 'watch', 'breach'].includes(status));
+  const resting = !judged && model.cadence !== 'daily' && current.every(({ rows }) => rows === 0);
+  const [fullest] = ofBusiest.filter(({ reason }) => reason).sort((a, b) => b.rows - a.rows);
+  const unjudged = judged ? undefined : (fullest?.reason ?? '');
   return {
-    latest: resting ? before.latest : latest,
+    latest,
     trends,
     trails: advanceTrails(before.trails, verdict, model.cadence),
     performance: latestPerformance(before.performance, windows),

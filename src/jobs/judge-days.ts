@@ -1,24 +1,18 @@
-import { setImmediate as letOthersRun } from 'node:timers/promises';
-import { diagnose, movedOnBatch } from '../checks/diagnose.js';
-import type { Diagnosis } from '../checks/findings.js';
-import { judgeDay } from '../checks/judge.js';
 import { needsMatureLabels } from '../checks/registry.js';
-import { type Result, signalKey } from '../checks/result.js';
-import type { Timeline } from '../checks/timeline.js';
 import type { Model } from '../config/model.js';
-import { byImportance, type Finding, hasKey, isBlocking, isBreaching } from '../incidents/findings.js';
+import { byImportance, type Finding, isBlocking } from '../incidents/findings.js';
 import { advanceSignals, type Signal } from '../incidents/signals.js';
-import { advanceStanding, type Standing } from '../incidents/standing.js';
 import { loadTimeline } from '../monitor/load-timeline.js';
-import { addDays, type Day, eachDay, later, type Span } from '../profile/days.js';
+import { addDays, type Day, later } from '../profile/days.js';
 import type { ModelState, Progress } from '../store/model-states.js';
 import type { ReferenceChoice } from '../store/references.js';
 import { latestVersions, type ThresholdVersion } from '../store/threshold-versions.js';
-import { type PackedVerdict, packVerdict, readVerdicts, type StoredVerdict } from '../store/verdicts.js';
+import { type PackedVerdict, readVerdicts, type StoredVerdict } from '../store/verdicts.js';
 import type { Context } from './context.js';
 import type { GatedBatch } from './gated-batches.js';
 import { type Plan, planLook } from './plan-look.js';
 import { REPAIR_DAYS } from './recheck-days.js';
+import { type Replayed, replayDays } from './replay-days.js';
 
 /** What one look at a model found. Nothing of it is stored yet. */
 export interface Judged extends Pick<Plan, 'revised' | 'rulesChanged' | 'choices' | 'gated'> {
@@ -30,16 +24,6 @@ export interface Judged extends Pick<Plan, 'revised' | 'rulesChanged' | 'choices
   untold: Finding[];
 }
 
-/** How things stand after some days have been judged in order. */
-interface Replayed {
-  open: Signal[];
-  recovered: Signal[];
-  standing: Standing;
-  diagnosis?: Diagnosis;
-  verdicts: PackedVerdict[];
-  blockedDays: Day[];
-}
-
 /** A signal lapses with the threshold or the reference that raised it, and must breach afresh under the new one. */
 function survivors(eve: StoredVerdict, history: ThresholdVersion[], choices: ReferenceChoice[]): Signal[] {
   return eve.signals.filter(
@@ -47,47 +31,6 @@ function survivors(eve: StoredVerdict, history: ThresholdVersion[], choices: Ref
       !history.some(({ id, threshold }) => id > eve.thresholdsThrough && threshold === breach.threshold) &&
       !choices.some(({ id, version }) => id > eve.referenceChoice && version === (breach.version ?? '')),
   );
-}
-
-/** A signal that breaches straight on under new rules is the same breach, and no ground for another review. */
-const withAges = (signals: Signal[], before: Signal[]): Signal[] =>
-  signals.map((signal) => ({ ...signal, since: before.find(({ key }) => key === signal.key)?.since ?? signal.since }));
-
-async function replay(
-  timeline: Timeline,
-  days: Span,
-  start: Pick<Replayed, 'open' | 'standing' | 'diagnosis'>,
-  { openOnEve, held }: { openOnEve: Signal[]; held: Signal[] },
-  stopping: AbortSignal,
-): Promise<Replayed> {
-  const replayed: Replayed = { ...start, recovered: [], verdicts: [], blockedDays: [] };
-  // Of the last day that had any: between monthly batches, that is not the last day judged.
-  let breached: { breaches: Result[]; folded: Result[] } | undefined;
-  for (const day of eachDay(days)) {
-    await letOthersRun(undefined, { signal: stopping });
-    const verdict = judgeDay(timeline, day);
-    const { open, recovered } = advanceSignals(replayed.open, verdict);
-    replayed.open = day === days.from ? withAges(open, openOnEve) : open;
-    replayed.recovered.push(...recovered);
-    replayed.standing = advanceStanding(replayed.standing, timeline.model, verdict);
-    replayed.verdicts.push(packVerdict(verdict, replayed.open));
-    if (verdict.blocked) replayed.blockedDays.push(day);
-
-    const isOpen = (result: Result): boolean => hasKey(open, signalKey(result));
-    const breaches = verdict.results.filter((result) => result.status === 'breach' && isOpen(result));
-    if (breaches.length > 0) breached = { breaches, folded: movedOnBatch(verdict).filter((result) => !isOpen(result)) };
-  }
-  const breaches = [
-    ...(replayed.open.length > 0 ? (breached?.breaches ?? []) : []),
-    ...held.filter(isBreaching).map(({ latest }) => latest),
-  ];
-  // The labels behind a held signal were read before the outage.
-  if (breaches.length > 0)
-    replayed.diagnosis = {
-      ...diagnose({ ...timeline, labelFailure: undefined }, breaches, days.to),
-      folded: breached?.folded,
-    };
-  return replayed;
 }
 
 /** A day that is not complete gets no verdict, but its block counts from now until a repair. */
@@ -119,7 +62,7 @@ export async function judgeDays(
   labelFailure?: string,
 ): Promise<Judged> {
   const options = { now: clock(), labelFailure };
-  const { before, days, floor, stamps, labelOutage, ...causes } = await planLook(
+  const { before, days, floor, stamps, labelOutage, labelsLateBy, ...causes } = await planLook(
     sources,
     model,
     state,
@@ -137,9 +80,12 @@ export async function judgeDays(
     open: eve ? survivors(eve, history, causes.choices).filter((signal) => !isHeld(signal)) : [],
     standing: before.standing,
     diagnosis: before.diagnosis,
+    openOnEve: eve?.signals ?? [],
+    held,
+    told: causes.revised.length > 0 && !causes.rulesChanged ? before.findings.filter((signal) => !isHeld(signal)) : [],
   };
   const timeline = await loadTimeline(sources, model, days, options);
-  let replayed = await replay(timeline, days, start, { openOnEve: eve?.signals ?? [], held }, stopping);
+  let replayed = await replayDays(timeline, days, start, stopping);
   for (const batch of causes.gated) if (batch.blocked && batch.day > days.to) replayed = withHeldBatch(replayed, batch);
 
   const { open, recovered, standing, diagnosis, verdicts } = replayed;
@@ -150,6 +96,8 @@ export async function judgeDays(
     !before.findings.some((told) => told.key === signal.key && told.since === signal.since);
   const oldBatches = causes.gated.filter(({ day, known }) => !known && (day <= before.through || !state?.progress));
   const blockedDays = [...before.blockedDays.filter((day) => day < days.from), ...replayed.blockedDays];
+  const lateBy = labelsLateBy ?? (days.to === before.through ? before.diagnosis?.labelsLateBy : undefined);
+  const isOnLabels = open.some(({ breach }) => needsMatureLabels(breach.check));
   return {
     ...causes,
     verdicts,
@@ -162,7 +110,10 @@ export async function judgeDays(
       blockedDays: blockedDays.filter((day) => day >= later(floor, addDays(days.to, -REPAIR_DAYS))),
       thresholdsThrough: history.at(-1)?.id ?? 0,
       findings: byImportance([...withThresholds(open, history), ...held]),
-      diagnosis: open.length + held.length > 0 ? diagnosis : undefined,
+      diagnosis:
+        open.length + held.length > 0
+          ? diagnosis && { ...diagnosis, labelsLateBy: isOnLabels ? lateBy : undefined }
+          : undefined,
       standing,
       labelOutage,
     },

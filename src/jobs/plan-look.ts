@@ -9,10 +9,10 @@ import type { Sql } from '../store/store.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { readVerdicts } from '../store/verdicts.js';
 import { type GatedBatch, lookAtBatches } from './gated-batches.js';
-import { recheckDays } from './recheck-days.js';
+import { type Rechecked, recheckDays } from './recheck-days.js';
 
 /** What one look at a model has to judge, and why. */
-export interface Plan extends Pick<Progress, 'floor' | 'stamps' | 'labelOutage'> {
+export interface Plan extends Pick<Progress, 'floor' | 'stamps' | 'labelOutage'>, Pick<Rechecked, 'labelsLateBy'> {
   before: Progress;
   /** Absent when nothing is new and nothing has changed. */
   days?: Span;
@@ -67,7 +67,7 @@ export async function planLook(
   const suspects = batches
     .map(({ day }) => day)
     .filter((day) => contains({ from: before.floor, to: before.through }, day));
-  const { stamps, revisions: changed } = await recheckDays(sources, model, before, to, suspects, options);
+  const { stamps, labelsLateBy, revisions: changed } = await recheckDays(sources, model, before, to, suspects, options);
   const gated = await lookAtBatches(sources, model, batches, now);
   // The oldest days have no stamp left to show that they changed.
   const overturned = gated.filter(({ day, blocked, known }) => suspects.includes(day) && blocked !== known);
@@ -91,6 +91,7 @@ export async function planLook(
     before,
     floor,
     stamps,
+    labelsLateBy,
     labelOutage:
       labelFailure === undefined
         ? undefined

@@ -1,9 +1,10 @@
 import { needsMatureLabels } from '../checks/registry.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
+import type { Recheck } from '../monitor/live-days.js';
 import { refreshDays } from '../monitor/refresh-days.js';
 import type { RunOptions, Sources } from '../monitor/sources.js';
-import { addDays, contains, type Day, eachDay, earlier, later } from '../profile/days.js';
+import { addDays, contains, type Day, daysBetween, eachDay, later } from '../profile/days.js';
 import type { Progress } from '../store/model-states.js';
 
 /** A day whose rows or labels have changed since they were judged. Labels are judged on the day that they mature. */
@@ -15,13 +16,15 @@ export interface Revision {
 export interface Rechecked {
   stamps: Progress['stamps'];
   revisions: Revision[];
+  /** The most days that a label has just been seen to come after its delay. */
+  labelsLateBy?: number;
 }
 
 const RECENT_DAYS = 3;
 // The labels behind a signal can have gone wrong this long before it started.
 const LEAD_DAYS = 7;
 
-/** How long a broken batch, or a day's labels, are watched for a repair. */
+/** How long a broken batch is watched for a repair, and the furthest back that labels are read again. */
 export const REPAIR_DAYS = 35;
 
 /** Scans the days up to `target` that are new, and finds the judged ones that have changed, `suspects` included. */
@@ -36,7 +39,7 @@ export async function recheckDays(
   const stamps = { ...before.stamps };
   const revisions: Revision[] = [];
   const lag = model.labels?.delayDays ?? 0;
-  async function look(days: Day[], recheck: 'quick' | 'full'): Promise<void> {
+  async function look(days: Day[], recheck: Recheck): Promise<void> {
     if (days.length === 0) return;
     for (const [day, stamp] of await refreshDays(sources, model, days, { ...options, recheck })) {
       const known = before.stamps[day];
@@ -54,19 +57,20 @@ export async function recheckDays(
   const readsLabels = isNewDay || onLabels.length > 0 || before.labelOutage;
   await look([...new Set([...(readsLabels ? matured : []), ...recent])], 'quick');
 
-  // Older labels are read once a day while some are missing, or when the latest have changed under a signal.
-  const areMissing = onLabels.some(({ breach }) => CHECKS[breach.check].layer === 1);
-  const haveChanged = matured.some(
-    (day) => before.stamps[day]?.labels && before.stamps[day].labels !== stamps[day]?.labels,
-  );
-  if (onLabels.length > 0 && (haveChanged || (isNewDay && areMissing))) {
-    const first = addDays(onLabels.map(({ since }) => since).reduce(earlier), -lag - LEAD_DAYS);
-    const end = addDays(recent[0] ?? target, -lag);
-    await look(
-      Object.keys(before.stamps).filter((day) => day >= first && day < end),
-      'quick',
-    );
+  const haveNewLabels = (days: Day[]): Day[] =>
+    days.filter((day) => before.stamps[day]?.labels && before.stamps[day].labels !== stamps[day]?.labels);
+  const older = Object.keys(before.stamps)
+    .filter((day) => day < addDays(recent[0] ?? target, -lag))
+    .sort();
+  // While labels are missing, all that the signal rests on are read once a day.
+  const missing = isNewDay ? onLabels.filter(({ breach }) => CHECKS[breach.check].layer === 1) : [];
+  const isSuspect = (day: Day): boolean => missing.some(({ since }) => day >= addDays(since, -lag - LEAD_DAYS));
+  // Late labels are followed back for as long as days go on changing.
+  for (let days = matured; older.length > 0 && (haveNewLabels(days).length > 0 || older.some(isSuspect)); ) {
+    days = older.splice(-RECENT_DAYS);
+    await look(days, 'gains');
   }
+  const [oldestLate] = haveNewLabels(Object.keys(stamps)).sort();
 
   // Reading every feature is dearer: older broken days are read once a day, or when the latest have been repaired.
   await look([...before.blockedDays.slice(-RECENT_DAYS), ...suspects], 'full');
@@ -74,6 +78,7 @@ export async function recheckDays(
 
   const oldest = addDays(target, -lag - REPAIR_DAYS);
   return {
+    labelsLateBy: oldestLate === undefined ? undefined : daysBetween(addDays(oldestLate, lag), target),
     stamps: Object.fromEntries(Object.entries(stamps).filter(([day]) => day >= oldest)),
     revisions: revisions.filter(({ judgedOn }) => contains({ from: before.floor, to: before.through }, judgedOn)),
   };

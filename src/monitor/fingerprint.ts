@@ -1,3 +1,5 @@
+import type { Model } from '../config/model.js';
+import { total } from '../stats/arrays.js';
 import type { DaySummary, Fingerprint, TotalsByVersion } from '../store/fingerprints.js';
 import type { Totals } from '../warehouse/totals.js';
 import { digestOf } from './shape.js';
@@ -28,6 +30,16 @@ export function sameRows(before: TotalsByVersion, fresh: TotalsByVersion): boole
 
 export function sameLabels(before: TotalsByVersion, fresh: TotalsByVersion): boolean {
   return agree(before, fresh, (a, b) => covers(a.outcomes, b.outcomes));
+}
+
+/** Whether a day has fewer rows or labels than it had. In a table of positives, every row has a label and only events count. */
+export function hasShrunk({ task, labels }: Model, before: TotalsByVersion, fresh: TotalsByVersion): boolean {
+  const counted = labels?.eventTime ? 'digest' : task === 'regression' ? 'labelled' : 'given';
+  const measures = [({ rows }: Totals) => rows, ({ outcomes }: Totals) => outcomes?.[counted] ?? 0];
+  return measures.some((measure) => {
+    const sum = (versions: TotalsByVersion): number => total(versions.map(([, totals]) => measure(totals)));
+    return sum(fresh) < sum(before);
+  });
 }
 
 /** What a day's rows sum to now, and the circumstances of reading them. */

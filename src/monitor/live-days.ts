@@ -8,16 +8,17 @@ import type { ScannedDay } from '../warehouse/scan-days.js';
 import type { Totals } from '../warehouse/totals.js';
 import { refuseManyVersions } from './build-reference.js';
 import { DayRecords, type Lack } from './day-records.js';
-import { type Look, nextSummary, sameLabels, sameRows } from './fingerprint.js';
+import { hasShrunk, type Look, nextSummary, sameLabels, sameRows } from './fingerprint.js';
 import type { ByDay } from './read-days.js';
 import { DayReader } from './read-days.js';
 import type { RunOptions, Sources } from './sources.js';
 
 /**
- * How far to doubt a day that was scanned before. `quick` reads no feature column; `full` also notices features
+ * How far to doubt a day that was scanned before. `quick` reads no feature column; `gains` is the same for an
+ * old day, whose losses are taken for the warehouse's retention and ignored; `full` also notices features
  * rewritten in place; `gate` also notices a column that has been dropped since.
  */
-export type Recheck = 'none' | 'quick' | 'full' | 'gate';
+export type Recheck = 'none' | 'gains' | 'quick' | 'full' | 'gate';
 
 export interface Synced {
   summaries: Map<Day, DaySummary>;
@@ -49,6 +50,7 @@ class DaySync {
     const fresh = await reader.totals(days, { withFeatures: false, withLabels: reader.isMature, rowsPerDay });
     return [...fresh].flatMap(([day, totals]) => {
       const known = this.before.get(day) ?? [];
+      if (this.options.recheck(day) === 'gains' && hasShrunk(this.model, known, totals)) return [];
       return sameRows(known, totals) && sameLabels(known, totals) && !this.records.summaries.get(day)?.feedEndsEarly
         ? []
         : day;
@@ -166,7 +168,7 @@ export async function syncDays(
     const before = await records.totals();
     const sync = new DaySync(model, reader, records, before, usualRows(before, references), options);
     const doubted = [
-      ...(await sync.failingQuickCheck(stored('quick'))),
+      ...(await sync.failingQuickCheck([...stored('gains'), ...stored('quick')].sort())),
       ...stored('full'),
       ...stored('gate'),
       ...lacking('closing'),

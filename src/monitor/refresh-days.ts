@@ -1,7 +1,7 @@
 import type { Model } from '../config/model.js';
 import type { Day } from '../profile/days.js';
 import type { DayStamp } from '../store/profiles.js';
-import { syncDays } from './live-days.js';
+import { type Recheck, syncDays } from './live-days.js';
 import { referencesInForce } from './references.js';
 import { matureThrough } from './shape.js';
 import type { RunOptions, Sources } from './sources.js';
@@ -13,7 +13,7 @@ export async function refreshDays(
   sources: Sources,
   model: Model,
   days: Day[],
-  options: RunOptions & { recheck: 'quick' | 'full' },
+  options: RunOptions & { recheck: Recheck },
 ): Promise<Map<Day, DayStamp>> {
   const reading = { ...options, matureThrough: matureThrough(model, options) };
   const references = await referencesInForce(sources, model, { ...reading, adopt: true });

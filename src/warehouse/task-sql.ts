@@ -51,8 +51,8 @@ function classification(dialect: Dialect, classes: number, scored: number[]): Om
     usable: `y < ${classes}`,
     outcome: 'y',
     derived: [],
-    // The digest only shows when labels change.
-    sums: { digest: 'sum(y + 1)', ...Object.fromEntries(errors) },
+    // The first two only show when labels change.
+    sums: { given: 'count(y)', digest: 'sum(y + 1)', ...Object.fromEntries(errors) },
   };
 }
 

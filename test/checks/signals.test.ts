@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { advanceSignals } from '../../src/incidents/signals.js';
+import { advanceSignals, afterRevision } from '../../src/incidents/signals.js';
 import { addDays } from '../../src/profile/days.js';
 
 const STATES = {
@@ -36,3 +36,16 @@ test('drift needs a calm week', () => expect(story('B.......', { check: 'psi' })
 
 test('drift measured on a blocked batch opens nothing', () =>
   expect(story('BB', { check: 'psi', blocked: true })).toBe('  '));
+
+test.each([
+  ['still near its limit stays open', 'n', false, ['2026-01-01']],
+  ['breaching again is the same breach', 'B', false, ['2026-01-01']],
+  ['now calm ends at once', '.', false, []],
+  ['no longer judged ends', '?', false, []],
+  ['of a broken batch ends', 'n', true, []],
+])('a signal that changed data erased and that is %s', (_, state, blocks, ages) => {
+  const on = (day, result) => ({ day, blocked: false, results: [{ check: 'null_rate', subject: 'x', ...result }] });
+  const told = advanceSignals([], on('2026-01-01', { ...STATES.B, blocks })).open;
+  const latest = on('2026-01-04', STATES[state]);
+  expect(afterRevision(advanceSignals([], latest).open, told, latest).map(({ since }) => since)).toEqual(ages);
+});

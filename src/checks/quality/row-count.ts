@@ -10,6 +10,7 @@ const COMPARED_BATCHES = 8;
 const PERIOD_DAYS: Record<Cadence, number> = { daily: 1, weekdays: 1, weekly: 7, monthly: 31 };
 // A day that expects fewer rows can be empty by chance.
 const FEWEST_EXPECTED = 10;
+const TAIL = { days: 3, share: 0.1 };
 
 /** The earlier days that a day's volume is compared with. */
 export function volumeHistory(cadence: Cadence, day: Day): Day[] {
@@ -17,10 +18,18 @@ export function volumeHistory(cadence: Cadence, day: Day): Day[] {
   return Array.from({ length: COMPARED_BATCHES }, (_, weeks) => addDays(day, -7 * (COMPARED_BATCHES - weeks)));
 }
 
+/** A few rows just after a weekly or monthly batch are its tail, and no batch of their own. */
+function isTail(timeline: Timeline, day: Day): boolean {
+  if (PERIOD_DAYS[timeline.model.cadence] === 1) return false;
+  const before = eachDay(trailing(addDays(day, -1), TAIL.days)).map((earlier) => rowsOn(timeline, earlier));
+  return rowsOn(timeline, day) < TAIL.share * Math.max(...before);
+}
+
 /** Recent batches like this day's, or the reference's where there are too few. An outage does not lower them. */
 function usualVolumes(timeline: Timeline, day: Day): number[] {
   const { cadence } = timeline.model;
   const recent = volumeHistory(cadence, day)
+    .filter((earlier) => !isTail(timeline, earlier))
     .map((earlier) => rowsOn(timeline, earlier))
     .filter(Boolean);
   if (recent.length >= 3) return recent;
@@ -72,7 +81,7 @@ function read({ timeline, span }: View): Reading {
   const days = eachDay(span);
   const value = total(days.map((day) => rowsOn(timeline, day)));
   const batches = days
-    .filter((day) => rowsOn(timeline, day) > 0)
+    .filter((day) => rowsOn(timeline, day) > 0 && !isTail(timeline, day))
     .map((day) => usualVolumes(timeline, day).map((rows) => rows * peakOn(timeline, day)));
   if (value === 0) {
     if (!days.some((day) => isMissing(timeline, day))) return { value, rows: value, surprise: 0, exempt: true };
@@ -88,6 +97,7 @@ function read({ timeline, span }: View): Reading {
   }
   const missing = days.filter((day) => isMissing(timeline, day));
   const caution = missing.length > 0 ? `No rows arrived on ${missing.join(', ')}.` : undefined;
+  if (batches.length === 0) return { value, rows: value, surprise: 0, exempt: true };
   if (batches.some((usual) => usual.length < 2))
     return { value, rows: value, surprise: Number.POSITIVE_INFINITY, caution };
 
