@@ -52,7 +52,7 @@ function classification(dialect: Dialect, classes: number, scored: number[]): Om
     outcome: 'y',
     derived: [],
     // The first two only show when labels change.
-    sums: { given: 'count(y)', digest: 'sum(y + 1)', ...Object.fromEntries(errors) },
+    sums: { given: 'count(y)', digest: 'sum(y)', ...Object.fromEntries(errors) },
   };
 }
 
