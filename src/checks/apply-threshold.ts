@@ -46,7 +46,8 @@ function usersRule({ above, below, drop, watch }: Threshold, { value, baseline, 
 function applyRule(
   result: Result,
   { above, below, watch, evidence }: Rule,
-  { value, baseline = 0, caution }: Measured,
+  { value, baseline = 0 }: Measured,
+  mayBeFaint: boolean,
 ): void {
   const upwards = below === undefined || (above !== undefined && value >= Math.min(above, Math.max(below, baseline)));
   const limit = upwards ? above : below;
@@ -68,7 +69,7 @@ function applyRule(
     result.status = 'watch';
     result.reason = `${spell(value)} is ${side} the watch level of ${spell(watch)}.`;
   }
-  if (result.status === 'watch' && !caution && evidence <= (past ? FAINT.pastLimit : FAINT.pastWatch))
+  if (result.status === 'watch' && mayBeFaint && evidence <= (past ? FAINT.pastLimit : FAINT.pastWatch))
     result.faint = true;
 }
 
@@ -87,9 +88,9 @@ export function applyThreshold(result: Result, track: Track, check: Check, readi
   }
   const own = usersThreshold(track, check, result.subject);
   const rule = own ? usersRule(own, reading) : reading.rule;
-  if (rule && !reading.exempt) applyRule(result, rule, reading);
   // Users want to hear that their own limit is crossed, except by drift on one day, which a longer span will confirm.
-  if (own && (result.from !== result.to || CHECKS[check.id].layer === 1)) delete result.faint;
+  const mayBeFaint = !reading.caution && (!own || (result.from === result.to && CHECKS[check.id].layer > 1));
+  if (rule && !reading.exempt) applyRule(result, rule, reading, mayBeFaint);
   if (raisesAlerts(track, check, result.subject)) {
     result.threshold = own?.id ?? builtInId(check.id);
     if (result.status === 'breach' && reading.blocks && !track.segment) result.blocks = true;

@@ -9,7 +9,7 @@ import { featureDrift, worstFirst } from './feature-drift.js';
 import type { Diagnosis, Failure } from './findings.js';
 import { onsetOf } from './onset.js';
 import { flaggedRows } from './predictions/flagged-share.js';
-import { type Result, signalKey, type Verdict } from './result.js';
+import { bySeverity, type Result, signalKey, type Verdict } from './result.js';
 import { segmentTracks, type Timeline, type Track } from './timeline.js';
 
 const MOST_MOVED = 3;
@@ -26,8 +26,6 @@ const FAILURES: [Failure, (result: Result) => boolean][] = [
   ['concept_drift', ({ check }) => check === 'realised'],
   ['prediction_drift', () => true],
 ];
-
-const bySeverity = (a: Result, b: Result): number => (b.severity ?? 0) - (a.severity ?? 0);
 
 function trackOf({ tracks }: Timeline, { version, segment }: Result): Track {
   const track = tracks.find((candidate) => candidate.version === version) ?? (tracks.at(-1) as Track);

@@ -1,4 +1,5 @@
 import { median } from 'simple-statistics';
+import { isPeriodic } from '../config/model.js';
 import { memo } from '../plumbing/memo.js';
 import { psiCounts } from '../profile/bins.js';
 import { binsAt } from '../profile/layout.js';
@@ -21,7 +22,7 @@ const FEWEST_DAYS = 14;
  * It is exactly 1 for a model whose days are alike.
  */
 export const lumpiness = memo(({ model, baseline, top }: Track): number => {
-  if (model.cadence === 'weekly' || model.cadence === 'monthly') return 1;
+  if (isPeriodic(model.cadence)) return 1;
   const columns = [0, ...top.map((name) => baseline.columns.get(name) as number)].flatMap((index) => {
     const bins = binsAt(baseline.layout, index);
     const whole = psiCounts(bins, columnAt(baseline.whole, index).counts);

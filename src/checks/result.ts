@@ -52,3 +52,8 @@ export function signalKey({ check, subject, version, segment }: SignalName): str
 /** Whether a result makes its model one to watch. Otherwise a small, healthy model would never be called fine. */
 export const isWorthWatching = ({ status, threshold, faint }: Result): boolean =>
   status === 'watch' && threshold !== undefined && !faint;
+
+export const isJudged = ({ status }: Result): boolean => ['ok', 'watch', 'breach'].includes(status);
+
+/** Worst first. */
+export const bySeverity = (a: Result, b: Result): number => (b.severity ?? 0) - (a.severity ?? 0);

@@ -149,6 +149,9 @@ export function classesOf(model: Model): string[] {
   return model.predictions.outputs.flatMap((output) => output.class ?? []);
 }
 
+/** Its batches are a week or a month apart. */
+export const isPeriodic = (cadence: Cadence): boolean => cadence === 'weekly' || cadence === 'monthly';
+
 export const headlineMetric = (model: Model): string => METRICS[model.task][0];
 
 export function metricsOf(model: Model): string[] {

@@ -1,6 +1,7 @@
-import { type Result, signalKey, type Verdict } from '../checks/result.js';
+import { isJudged, type Result, signalKey, type Verdict } from '../checks/result.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Day } from '../profile/days.js';
+import { hasKey } from './findings.js';
 
 /** A check and subject that has breached and not yet recovered. */
 export interface Signal {
@@ -25,7 +26,6 @@ const CALM_SEVERITY = 0.7;
 // A repair is plain within days. Drift ebbs and returns with the week, so it needs a whole calm one.
 const calmDaysNeeded = ({ check }: Result): number => (CHECKS[check].layer === 1 ? 3 : 7);
 
-const isJudged = (result: Result): boolean => ['ok', 'watch', 'breach'].includes(result.status);
 const weight = (result: Result): number => (result.status === 'breach' ? 1e9 : 0) + Math.min(result.severity ?? 0, 1e6);
 
 function worstBySignal(results: Result[]): Map<string, Result> {
@@ -85,7 +85,7 @@ export const withAges = (signals: Signal[], before: Signal[]): Signal[] =>
  */
 export function afterRevision(open: Signal[], told: Signal[], latest: Omit<Verdict, 'windows'>): Signal[] {
   const soft = told.filter(({ breach }) => !breach.blocks);
-  const erased = soft.filter(({ key }) => !open.some((signal) => signal.key === key));
+  const erased = soft.filter(({ key }) => !hasKey(open, key));
   const lingering = advanceSignals(erased, latest).open.filter(
     (signal) => signal.calmDays === 0 && erased.some((old) => old.key === signal.key && old.latest !== signal.latest),
   );

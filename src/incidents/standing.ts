@@ -1,4 +1,4 @@
-import { isWorthWatching, type Result, signalKey, type Verdict } from '../checks/result.js';
+import { bySeverity, isJudged, isWorthWatching, type Result, signalKey, type Verdict } from '../checks/result.js';
 import { CHECKS } from '../config/catalog.js';
 import { headlineMetric, type Model } from '../config/model.js';
 import { spanLength } from '../profile/days.js';
@@ -42,8 +42,6 @@ const TREND_WINDOWS = 12;
 const WATCHES_KEPT = 3;
 const PREFERRED_DAYS = 7;
 
-const worstFirst = (a: Result, b: Result): number => (b.severity ?? 0) - (a.severity ?? 0);
-
 /** The one result that stands for a measure: nearest a week long, of the busiest version, and for PSI the highest. */
 function representative(model: Model, measure: Measure, results: Result[]): Result | undefined {
   const ofMetric = CHECKS[measure].subject === 'metric';
@@ -67,7 +65,7 @@ function latestPerformance(before: Result[], windows: Result[]): Result[] {
 }
 
 function worstWatches(results: Result[]): Result[] {
-  const watches = results.filter((result) => isWorthWatching(result) && result.limit).sort(worstFirst);
+  const watches = results.filter((result) => isWorthWatching(result) && result.limit).sort(bySeverity);
   const keys = watches.map(signalKey);
   return watches.filter((result, index) => keys.indexOf(signalKey(result)) === index).slice(0, WATCHES_KEPT);
 }
@@ -78,7 +76,7 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
   for (const measure of MEASURES) {
     const point = representative(model, measure, windows);
     // Of a multiclass model's mean scores, the latest shown is the one that moved most. Its trend keeps to one class.
-    const today = results.filter(({ check }) => check === measure).sort(worstFirst);
+    const today = results.filter(({ check }) => check === measure).sort(bySeverity);
     // Between the batches of a weekly or monthly model there is nothing to judge, and the last batch stands.
     const fresh = [representative(model, measure, today), point].find(
       (result) => result && (result.rows > 0 || model.cadence === 'daily'),
@@ -91,7 +89,7 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
   const current = results.filter(({ check, segment }) => [2, 3, 4].includes(CHECKS[check].layer) && !segment);
   const busiest = current.filter(({ check }) => check === 'mean_score').sort((a, b) => b.rows - a.rows)[0]?.version;
   const ofBusiest = current.filter(({ version }) => version === busiest);
-  const judged = ofBusiest.some(({ status }) => ['ok', 'watch', 'breach'].includes(status));
+  const judged = ofBusiest.some(isJudged);
   const resting = !judged && model.cadence !== 'daily' && current.every(({ rows }) => rows === 0);
   const [fullest] = ofBusiest.filter(({ reason }) => reason).sort((a, b) => b.rows - a.rows);
   const unjudged = judged ? undefined : (fullest?.reason ?? '');

@@ -1,6 +1,6 @@
 import type { Result, Verdict } from '../checks/result.js';
 import { CHECKS, type CheckId } from '../config/catalog.js';
-import type { Cadence } from '../config/model.js';
+import { type Cadence, isPeriodic } from '../config/model.js';
 import { type Day, spanLength } from '../profile/days.js';
 
 /** The values of the last few days or batches behind the alerts, so that a breach can be drawn as it built up. */
@@ -41,7 +41,7 @@ export function advanceTrails(before: Trails, { results }: Verdict, cadence: Cad
   }
   const advanced = [...worst].map(([key, result]): [string, Trails[string]] => {
     const earlier = (before[key] ?? []).filter(([day]) => day < result.to);
-    if ((cadence === 'weekly' || cadence === 'monthly') && isBetweenBatches(result, earlier)) return [key, earlier];
+    if (isPeriodic(cadence) && isBetweenBatches(result, earlier)) return [key, earlier];
     return [key, [...earlier.slice(1 - POINTS_KEPT), [result.to, rounded(result.value as number)]]];
   });
   return { ...before, ...Object.fromEntries(advanced) };

@@ -3,7 +3,7 @@ import { volumeHistory } from '../checks/quality/row-count.js';
 import type { Result } from '../checks/result.js';
 import { rowsOn, type Timeline } from '../checks/timeline.js';
 import { UserError } from '../config/errors.js';
-import type { Model } from '../config/model.js';
+import { isPeriodic, type Model } from '../config/model.js';
 import { type Day, dayAt } from '../profile/days.js';
 import { noteGateRun } from '../store/blocked-batches.js';
 import { loadTimeline } from './load-timeline.js';
@@ -22,7 +22,7 @@ export async function runGate(sources: Sources, model: Model, day: Day, options:
   const results = gateResults(timeline, day);
   const blocked = results.some(({ blocks }) => blocks);
   // The bot allows such a batch some days' leeway. A pipeline that asks has just scored, and must not be told that all is well.
-  if (!blocked && rowsOn(timeline, day) === 0 && (model.cadence === 'weekly' || model.cadence === 'monthly'))
+  if (!blocked && rowsOn(timeline, day) === 0 && isPeriodic(model.cadence))
     throw new UserError(
       `${model.name} has no rows on ${day}, so there is no batch to check. Check the scoring job, or give the batch's day with --date.`,
     );

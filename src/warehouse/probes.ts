@@ -21,13 +21,8 @@ export const isCheapToReread = memo(async (source: Inspected): Promise<boolean> 
 export async function reachesBackTo({ engine, relation, time, zones }: Inspected, day: Day): Promise<boolean> {
   if (!time) return true;
   const end = dayStart(time, addDays(day, 1), zones);
-  return (
-    (
-      await engine.query(
-        `select 1 from ${relation} where ${storedTime(time)} < ${end} and ${time.sql} is not null limit 1`,
-      )
-    ).length > 0
-  );
+  const earlier = `${storedTime(time)} < ${end} and ${time.sql} is not null`;
+  return (await engine.query(`select 1 from ${relation} where ${earlier} limit 1`)).length > 0;
 }
 
 /** The day of the latest event in a table of positives. */

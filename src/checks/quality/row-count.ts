@@ -1,5 +1,5 @@
 import { median, medianAbsoluteDeviation } from 'simple-statistics';
-import type { Cadence } from '../../config/model.js';
+import { type Cadence, isPeriodic } from '../../config/model.js';
 import { addDays, type Day, daysBetween, eachDay, trailing, weekday } from '../../profile/days.js';
 import { total } from '../../stats/arrays.js';
 import type { Check, Reading, View } from '../check.js';
@@ -14,13 +14,13 @@ const TAIL = { days: 3, share: 0.1 };
 
 /** The earlier days that a day's volume is compared with. */
 export function volumeHistory(cadence: Cadence, day: Day): Day[] {
-  if (PERIOD_DAYS[cadence] > 1) return eachDay(trailing(addDays(day, -1), 4 * PERIOD_DAYS[cadence]));
+  if (isPeriodic(cadence)) return eachDay(trailing(addDays(day, -1), 4 * PERIOD_DAYS[cadence]));
   return Array.from({ length: COMPARED_BATCHES }, (_, weeks) => addDays(day, -7 * (COMPARED_BATCHES - weeks)));
 }
 
 /** A few rows just after a weekly or monthly batch are its tail, and no batch of their own. */
 function isTail(timeline: Timeline, day: Day): boolean {
-  if (PERIOD_DAYS[timeline.model.cadence] === 1) return false;
+  if (!isPeriodic(timeline.model.cadence)) return false;
   const before = eachDay(trailing(addDays(day, -1), TAIL.days)).map((earlier) => rowsOn(timeline, earlier));
   return rowsOn(timeline, day) < TAIL.share * Math.max(...before);
 }
@@ -33,9 +33,7 @@ function usualVolumes(timeline: Timeline, day: Day): number[] {
     .map((earlier) => rowsOn(timeline, earlier))
     .filter(Boolean);
   if (recent.length >= 3) return recent;
-  const alike = referenceVolumes(timeline).filter(
-    ([other]) => PERIOD_DAYS[cadence] > 1 || weekday(other) === weekday(day),
-  );
+  const alike = referenceVolumes(timeline).filter(([other]) => isPeriodic(cadence) || weekday(other) === weekday(day));
   return [
     ...alike
       .map(([, rows]) => rows)

@@ -1,4 +1,4 @@
-import { isWorthWatching, type Result, signalKey } from '../../checks/result.js';
+import { bySeverity, isWorthWatching, type Result, signalKey } from '../../checks/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
 import type { Health } from '../../incidents/standing.js';
@@ -52,12 +52,11 @@ export function breachesIn({ thresholds }: Model, results: Result[]): Result[] {
   const layer = ({ check }: Result): number => CHECKS[check].layer;
   return results
     .filter(({ status }) => status === 'breach')
-    .sort((a, b) => own(b) - own(a) || layer(b) - layer(a) || (b.severity ?? 0) - (a.severity ?? 0));
+    .sort((a, b) => own(b) - own(a) || layer(b) - layer(a) || bySeverity(a, b));
 }
 
 /** What is near a limit that can alert, worst first. */
-export const watchesIn = (results: Result[]): Result[] =>
-  results.filter(isWorthWatching).sort((a, b) => (b.severity ?? 0) - (a.severity ?? 0));
+export const watchesIn = (results: Result[]): Result[] => results.filter(isWorthWatching).sort(bySeverity);
 
 /** A period in which nothing past data quality could be judged is never `ok`. */
 export function stateOf(results: Result[], blockedDays: number): Health {
