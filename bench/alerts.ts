@@ -1,6 +1,6 @@
 import { mean } from 'simple-statistics';
-import { replay } from '../src/monitor/backtest.js';
-import { daysBetween } from '../src/profile/days.js';
+import { daysBetween } from '../src/days/days.js';
+import { replay } from '../src/reports/backtest.js';
 import { timelineOf } from '../test/support/count-in-memory.js';
 import { INCIDENTS, simulate } from '../test/support/simulate.js';
 import { dailyKs, handWritten } from './recipes.js';

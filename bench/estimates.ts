@@ -1,6 +1,6 @@
 import { geometricMean, mean } from 'simple-statistics';
-import { measureSpan } from '../src/checks/judge.js';
-import { wholeWindows } from '../src/profile/days.js';
+import { measureSpan } from '../src/alerts/judge.js';
+import { wholeWindows } from '../src/days/days.js';
 import { timelineOf } from '../test/support/count-in-memory.js';
 import { INCIDENTS, simulate } from '../test/support/simulate.js';
 import { isChosen, printHead, printRow, seeds } from './table.js';

@@ -1,8 +1,8 @@
-import { valuesAt } from '../src/checks/columns.js';
-import { realisedIn } from '../src/checks/performance/standing.js';
-import { flaggedRows } from '../src/checks/predictions/flagged-share.js';
+import { addDays, eachDay, trailing, weekday } from '../src/days/days.js';
+import { valuesAt } from '../src/measures/columns.js';
+import { realisedIn } from '../src/measures/performance/standing.js';
+import { flaggedRows } from '../src/measures/predictions/flagged-share.js';
 import { psiCounts } from '../src/profile/bins.js';
-import { addDays, eachDay, trailing, weekday } from '../src/profile/days.js';
 import { mergeProfiles } from '../src/profile/profile.js';
 import { kolmogorovSmirnov } from '../src/stats/kolmogorov-smirnov.js';
 import { psi } from '../src/stats/psi.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quantile } from 'simple-statistics';
 import { parseConfig } from '../../src/config/load.js';
-import { addDays } from '../../src/profile/days.js';
+import { addDays } from '../../src/days/days.js';
 import { startStandIn } from '../../src/sandbox/slack/stand-in.js';
 import { startBot } from '../../src/slack/bot.js';
 import { createLog } from '../../src/slack/log.js';

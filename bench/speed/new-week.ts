@@ -1,6 +1,6 @@
 import { median } from 'simple-statistics';
+import { addDays, eachDay } from '../../src/days/days.js';
 import { binOf } from '../../src/profile/bins.js';
-import { addDays, eachDay } from '../../src/profile/days.js';
 import { isChosen, printHead, printRow } from '../table.js';
 import { bareScanSql, weekOf } from './tables.js';
 import { openSite, timed } from './workshop.js';

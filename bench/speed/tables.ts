@@ -1,4 +1,4 @@
-import { addDays } from '../../src/profile/days.js';
+import { addDays } from '../../src/days/days.js';
 
 export const FIRST_DAY = '2025-09-01';
 const REFERENCE_ROWS = 100_000;

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type Day, isDay } from '../profile/days.js';
+import { type Day, isDay } from '../days/days.js';
 
 export function dayArgument(text: string): Day {
   if (!isDay(text)) throw new InvalidArgumentError('Write a calendar day as YYYY-MM-DD.');

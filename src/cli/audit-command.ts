@@ -51,7 +51,7 @@ function formatOf({ out = '', format, json }: ExportOptions): string {
 async function exportRecord(model: string, options: ExportOptions): Promise<void> {
   const format = formatOf(options);
   const [{ exportAudit }, { auditCsv, auditHtml }] = await Promise.all([
-    import('../jobs/audit-export.js'),
+    import('../reports/audit-export.js'),
     import('../messages/html/audit.js'),
   ]);
   const record = await withStore(async (store) => {

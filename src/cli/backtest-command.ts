@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { Alert, Backtest } from '../checks/findings.js';
-import { type Result, signalKey } from '../checks/result.js';
+import { type Result, signalKey } from '../alerts/result.js';
 import type { CheckId } from '../config/catalog.js';
 import { UserError } from '../config/errors.js';
 import { headlineMetric, type Model } from '../config/model.js';
 import type { Proposal } from '../config/proposal.js';
-import { type Span, wholeWindows } from '../profile/days.js';
+import { type Span, wholeWindows } from '../days/days.js';
+import type { Alert, Backtest } from '../explain/findings.js';
 import { numberArgument, type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
 import {
   counted,
@@ -114,7 +114,7 @@ async function printComparison({ current, proposed }: { current: Alert[]; propos
 type Options = OutputOptions & Span & Partial<Proposal>;
 
 async function backtest(name: string, options: Options): Promise<void> {
-  const { runBacktest, tryThreshold } = await import('../monitor/backtest.js');
+  const { runBacktest, tryThreshold } = await import('../reports/backtest.js');
   const { json, from, to, check, subject, above, below, drop } = options;
   if (check === undefined && (subject ?? above ?? below ?? drop) !== undefined)
     throw new UserError('Say which check the proposed limit is for, such as --check psi.');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Result } from '../checks/result.js';
-import { type Day, dayAt } from '../profile/days.js';
+import type { Result } from '../alerts/result.js';
+import { type Day, dayAt } from '../days/days.js';
 import { dayArgument, type OutputOptions, withOutputOptions } from './arguments.js';
 import { counted, print, printJson, printTable, signalText, valueText } from './output.js';
 import { withModel } from './session.js';
@@ -35,7 +35,7 @@ export function registerGate(program: Command): void {
     .argument('<model>')
     .option('--date <day>', "the batch's day (default: today)", dayArgument)
     .action(async (name: string, options: OutputOptions & { date?: Day }) => {
-      const { runGate } = await import('../monitor/gate.js');
+      const { runGate } = await import('../reports/gate.js');
       const { day, results } = await withModel(name, options, async (model, session) => {
         const day = options.date ?? dayAt(session.now, model.timezone);
         return { day, results: await runGate(session.sources, model, day, session) };

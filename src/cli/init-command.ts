@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { messageOf, UserError } from '../config/errors.js';
 import { configFile } from '../config/load.js';
 import { redact, secretsInUrl } from '../config/secrets.js';
-import { addDays } from '../profile/days.js';
+import { addDays } from '../days/days.js';
 import type { DraftRequest } from '../setup/draft.js';
 import { openWarehouses } from '../warehouse/warehouses.js';
 import { counted, print, spanText } from './output.js';

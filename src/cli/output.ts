@@ -1,7 +1,7 @@
-import type { Backtest } from '../checks/findings.js';
-import { short } from '../checks/numbers.js';
-import type { Result, SignalName } from '../checks/result.js';
-import type { Span } from '../profile/days.js';
+import type { Result, SignalName } from '../alerts/result.js';
+import type { Span } from '../days/days.js';
+import type { Backtest } from '../explain/findings.js';
+import { short } from '../measures/numbers.js';
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);

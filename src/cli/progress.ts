@@ -1,4 +1,4 @@
-import type { Progress } from '../monitor/sources.js';
+import type { Progress } from '../history/sources.js';
 
 const QUIET_AT_FIRST_MS = 1000;
 const [TERMINAL_INTERVAL_MS, LOG_INTERVAL_MS] = [100, 5000];

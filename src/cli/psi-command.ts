@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { FeatureDrift } from '../checks/findings.js';
-import type { Span } from '../profile/days.js';
+import type { Span } from '../days/days.js';
+import type { FeatureDrift } from '../explain/findings.js';
 import { type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
 import { decimals, print, printJson, printTable, spanText, valueText, whereText } from './output.js';
 import { withModel } from './session.js';
@@ -38,7 +38,7 @@ export function registerPsi(program: Command): void {
     .argument('[feature]')
     .option('--by <segment>', 'break it down by a segment column')
     .action(async (name: string, feature: string | undefined, options: OutputOptions & Span & { by?: string }) => {
-      const { driftReport } = await import('../monitor/drift-report.js');
+      const { driftReport } = await import('../reports/drift-report.js');
       const { from, to, by } = options;
       const drifts = await withModel(name, options, (model, session) =>
         driftReport(session.sources, model, { from, to }, { ...session, feature, by }),

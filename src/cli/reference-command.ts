@@ -2,7 +2,7 @@ import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import { LIMITS } from '../config/limits.js';
 import { redact } from '../config/secrets.js';
-import type { Span } from '../profile/days.js';
+import type { Span } from '../days/days.js';
 import { type ReferenceChoice, referenceChoices } from '../store/references.js';
 import { numberArgument, type OutputOptions, withJsonOption, withOutputOptions, withSpanOptions } from './arguments.js';
 import { counted, print, printJson, printTable, spanText } from './output.js';
@@ -80,7 +80,7 @@ export function registerReference(program: Command): void {
     .description('freeze a period of the predictions as the new reference')
     .argument('<model>')
     .action(async (name: string, options: ChangeOptions & Span) => {
-      const { setReference } = await import('../monitor/choose-reference.js');
+      const { setReference } = await import('../references/choose-reference.js');
       const span = { from: options.from, to: options.to };
       const choice = await withModel(name, options, (model, session) =>
         setReference(session.sources, model, {
@@ -97,7 +97,7 @@ export function registerReference(program: Command): void {
     .argument('<model>')
     .argument('<number>', 'its number, as "reference list" shows it', numberArgument)
     .action(async (name: string, number: number, options: ChangeOptions) => {
-      const { restoreReference } = await import('../monitor/choose-reference.js');
+      const { restoreReference } = await import('../references/choose-reference.js');
       const choice = await withModel(name, options, (model, session) =>
         restoreReference(session.sources.store, model, {
           ...chooser(session, options),

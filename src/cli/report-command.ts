@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Span } from '../profile/days.js';
+import type { Span } from '../days/days.js';
 import { dayArgument, withShowSqlOption } from './arguments.js';
 import { outArgument, saveAs } from './out-file.js';
 import { withModel } from './session.js';
@@ -12,7 +12,7 @@ export function registerReport(program: Command): void {
     .option('--from <day>', 'the first day (default: the day after the reference, or about a year back)', dayArgument)
     .option('--to <day>', 'the last day, included (default: the last complete day)', dayArgument)
     .action(async (name: string, options: Partial<Span> & { out: string; showSql?: boolean }) => {
-      const { modelReport } = await import('../jobs/report.js');
+      const { modelReport } = await import('../reports/report.js');
       const html = await withModel(name, options, (model, session) =>
         modelReport(session.sources, model, options, session),
       );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../config/load.js';
 import { redactError } from '../config/secrets.js';
-import type { Day } from '../profile/days.js';
+import type { Day } from '../days/days.js';
 import { openWarehouses } from '../warehouse/warehouses.js';
 import { dayArgument } from './arguments.js';
 import { showStage, withPortOption } from './show-stage.js';

@@ -1,7 +1,7 @@
 import { loadConfig } from '../config/load.js';
 import { type Config, type Model, modelNamed } from '../config/model.js';
 import { redactError } from '../config/secrets.js';
-import type { RunOptions, Sources } from '../monitor/sources.js';
+import type { RunOptions, Sources } from '../history/sources.js';
 import { openStore } from '../store/open-store.js';
 import { openWarehouses } from '../warehouse/warehouses.js';
 import { printSql } from './output.js';

@@ -1,4 +1,4 @@
-import type { Day, Span, WindowUnit } from '../profile/days.js';
+import type { Day, Span, WindowUnit } from '../days/days.js';
 import { type CheckId, classMetric, METRICS, type TaskName } from './catalog.js';
 import { suggest, UserError } from './errors.js';
 
@@ -161,6 +161,8 @@ export function metricsOf(model: Model): string[] {
   );
   return [...overall, ...(model.businessValue ? ['business_value'] : []), ...perClass];
 }
+
+export const channelsOf = ({ models }: Config): string[] => [...new Set(models.map(({ channel }) => channel))];
 
 export function modelNamed(config: Config, name: string): Model {
   const model = config.models.find((candidate) => candidate.name === name);

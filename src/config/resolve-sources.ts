@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { DAY_MS, spanLength } from '../profile/days.js';
+import { DAY_MS, spanLength } from '../days/days.js';
 import { suggest } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { Labels, Output, Predictions, ReferenceSpec, Source, WarehouseSettings } from './model.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DAY_MS } from '../profile/days.js';
+import { DAY_MS } from '../days/days.js';
 import { CHECK_IDS, TASKS } from './catalog.js';
 import { suggest } from './errors.js';
 import { LIMITS } from './limits.js';

@@ -1,7 +1,7 @@
 import { CronExpressionParser } from 'cron-parser';
 import { IANAZone } from 'luxon';
 import * as z from 'zod';
-import { DAY_MS, isDay } from '../profile/days.js';
+import { DAY_MS, isDay } from '../days/days.js';
 import { LIMITS } from './limits.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };

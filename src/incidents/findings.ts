@@ -1,4 +1,4 @@
-import type { Result } from '../checks/result.js';
+import type { Result } from '../alerts/result.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import type { Mute } from './mutes.js';

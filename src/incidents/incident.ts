@@ -1,7 +1,7 @@
-import type { Diagnosis } from '../checks/findings.js';
 import { CHECKS, type TaskName } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
-import { DAY_MS } from '../profile/days.js';
+import { DAY_MS } from '../days/days.js';
+import type { Diagnosis } from '../explain/findings.js';
 import { byImportance, distinct, type Finding, hasKey, isBlocking, isBreaching } from './findings.js';
 
 /** What is wrong with a model at one moment. */

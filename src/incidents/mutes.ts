@@ -1,4 +1,4 @@
-import type { SignalName } from '../checks/result.js';
+import type { SignalName } from '../alerts/result.js';
 import { type Finding, isBlocking, isMuchWorse, severityOf } from './findings.js';
 
 /** What a person did, when and why. */

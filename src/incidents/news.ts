@@ -1,5 +1,5 @@
 import type { TaskName } from '../config/catalog.js';
-import type { Day } from '../profile/days.js';
+import type { Day } from '../days/days.js';
 import { type Finding, hasKey, isBlocking, isUsersOwn } from './findings.js';
 import { failuresOf, hasBrokenData, type Incident } from './incident.js';
 

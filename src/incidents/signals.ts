@@ -1,6 +1,6 @@
-import { isJudged, type Result, signalKey, type Verdict } from '../checks/result.js';
+import { isJudged, type Result, signalKey, type Verdict } from '../alerts/result.js';
 import { CHECKS } from '../config/catalog.js';
-import type { Day } from '../profile/days.js';
+import type { Day } from '../days/days.js';
 import { hasKey } from './findings.js';
 
 /** A check and subject that has breached and not yet recovered. */

@@ -1,7 +1,7 @@
-import { bySeverity, isJudged, isWorthWatching, type Result, signalKey, type Verdict } from '../checks/result.js';
+import { bySeverity, isJudged, isWorthWatching, type Result, signalKey, type Verdict } from '../alerts/result.js';
 import { CHECKS } from '../config/catalog.js';
 import { headlineMetric, type Model } from '../config/model.js';
-import { spanLength } from '../profile/days.js';
+import { spanLength } from '../days/days.js';
 import { isBlocked, isBreaching } from './findings.js';
 import type { Trouble } from './incident.js';
 import { advanceTrails, type Trails } from './trails.js';

@@ -1,7 +1,7 @@
-import type { Result, Verdict } from '../checks/result.js';
+import type { Result, Verdict } from '../alerts/result.js';
 import { CHECKS, type CheckId } from '../config/catalog.js';
 import { type Cadence, isPeriodic } from '../config/model.js';
-import { type Day, spanLength } from '../profile/days.js';
+import { type Day, spanLength } from '../days/days.js';
 
 /** The values of the last few days or batches behind the alerts, so that a breach can be drawn as it built up. */
 export type Trails = Record<string, [day: Day, value: number][]>;

@@ -1,9 +1,9 @@
-import type { Alert, Backtest, FeatureDrift } from '../checks/findings.js';
-import type { Result } from '../checks/result.js';
+import type { Result } from '../alerts/result.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
+import type { Day, Span } from '../days/days.js';
+import type { Alert, Backtest, FeatureDrift } from '../explain/findings.js';
 import type { Standing } from '../incidents/standing.js';
-import type { Day, Span } from '../profile/days.js';
 import type { Backlog, Content } from '../store/outbox.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { LIMITS } from './block-limits.js';

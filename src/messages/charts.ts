@@ -1,9 +1,9 @@
-import type { Result } from '../checks/result.js';
+import type { Result } from '../alerts/result.js';
 import { isPercentage } from '../config/catalog.js';
+import { spanLength } from '../days/days.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Measure, Standing } from '../incidents/standing.js';
 import { isWorstOfMany, type Trails, trailKey } from '../incidents/trails.js';
-import { spanLength } from '../profile/days.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain } from './blocks.js';
 import { formatDate, formatDay } from './format.js';

@@ -1,4 +1,4 @@
-import type { Day } from '../profile/days.js';
+import type { Day } from '../days/days.js';
 import type { AuditHead } from '../store/audit-log.js';
 import type { Content } from '../store/outbox.js';
 import { context, header, message, table } from './blocks.js';

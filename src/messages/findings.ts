@@ -1,4 +1,4 @@
-import type { SignalName } from '../checks/result.js';
+import type { SignalName } from '../alerts/result.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
 import { type Blocks, context, section } from './blocks.js';

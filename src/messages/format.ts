@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
-import type { Result } from '../checks/result.js';
+import type { Result } from '../alerts/result.js';
 import { baseMetric, type CheckId, isPercentage } from '../config/catalog.js';
-import type { Day, Span } from '../profile/days.js';
+import type { Day, Span } from '../days/days.js';
 
 // A rare event's mean score, or a prediction in large units, is lost in three decimals.
 const OF_ANY_SCALE: readonly CheckId[] = ['mean_score', 'base_rate', 'estimated', 'cbpe', 'realised'];

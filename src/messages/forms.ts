@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { InputBlock, ModalView, PlainTextOption } from '@slack/types';
 import type { TaskName } from '../config/catalog.js';
+import type { Span } from '../days/days.js';
 import type { Finding } from '../incidents/findings.js';
-import type { Span } from '../profile/days.js';
 import type { Decision, Review } from '../reviews/review.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain, section } from './blocks.js';

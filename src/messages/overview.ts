@@ -1,9 +1,9 @@
 import { CHECKS, type TaskName } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
+import type { Day } from '../days/days.js';
 import { type Finding, isBreaching } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
 import { HEALTHS, type Health, MEASURES, type Measure, type Standing } from '../incidents/standing.js';
-import type { Day } from '../profile/days.js';
 import { type Blocks, context, section } from './blocks.js';
 import { trendCharts } from './charts.js';
 import { byAct } from './findings.js';

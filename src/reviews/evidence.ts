@@ -1,7 +1,7 @@
-import type { Diagnosis } from '../checks/findings.js';
-import type { Result } from '../checks/result.js';
+import type { Result } from '../alerts/result.js';
+import type { Day } from '../days/days.js';
+import type { Diagnosis } from '../explain/findings.js';
 import { type Finding, hasKey, isMuchWorse, isUsersOwn, severityOf } from '../incidents/findings.js';
-import type { Day } from '../profile/days.js';
 
 /** What the approver is shown. It is frozen: it is replaced whole, and only when it has materially changed. */
 export interface Evidence {

@@ -1,9 +1,9 @@
 import { DateTime } from 'luxon';
 import { UserError } from '../config/errors.js';
 import type { Config } from '../config/model.js';
-import { lastDayWithRows } from '../jobs/last-day.js';
+import { addDays, type Day, dayAt, earlier, later } from '../days/days.js';
 import { allFinished } from '../plumbing/all-finished.js';
-import { addDays, type Day, dayAt, earlier, later } from '../profile/days.js';
+import { lastDayWithRows } from '../reports/last-day.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { peopleOf } from './people.js';
 import { openStage, type Stage } from './stage.js';

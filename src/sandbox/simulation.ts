@@ -1,6 +1,6 @@
 import { DateTime, type DurationLike } from 'luxon';
 import type { Config } from '../config/model.js';
-import type { Sources } from '../monitor/sources.js';
+import type { Sources } from '../history/sources.js';
 import { type Bot, startBot } from '../slack/bot.js';
 import { createLog } from '../slack/log.js';
 import { keepAwake } from '../slack/timer.js';

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { messageOf, UserError } from '../config/errors.js';
 import { modelNamed } from '../config/model.js';
-import { addDays, type Day, dayAt, earlier } from '../profile/days.js';
+import { addDays, type Day, dayAt, earlier } from '../days/days.js';
 import { type PageControls, type PageDocument, type PageOptions, startPage } from './page/page.js';
 import { openSimulation, type Simulation, type SimulationOptions } from './simulation.js';
 
@@ -29,7 +29,7 @@ function documentsOf(simulation: Simulation): PageDocument[] {
     {
       label: `Report: ${name}`,
       async html() {
-        const { modelReport } = await import('../jobs/report.js');
+        const { modelReport } = await import('../reports/report.js');
         return modelReport(sources, modelNamed(simulation.config, name), {}, { now: now() });
       },
     },
@@ -37,7 +37,7 @@ function documentsOf(simulation: Simulation): PageDocument[] {
       label: `Audit record: ${name}`,
       async html() {
         const [{ exportAudit }, { auditHtml }] = await Promise.all([
-          import('../jobs/audit-export.js'),
+          import('../reports/audit-export.js'),
           import('../messages/html/audit.js'),
         ]);
         return auditHtml(await exportAudit(sources.store, name, now()));

@@ -1,6 +1,6 @@
 import type { Cadence, Model } from '../config/model.js';
-import { matureThrough } from '../monitor/shape.js';
-import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } from '../profile/days.js';
+import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } from '../days/days.js';
+import { matureThrough } from '../history/shape.js';
 import { takeCensus } from '../warehouse/census.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { daysCovered, lastEventDay } from '../warehouse/probes.js';

@@ -1,12 +1,12 @@
-import { valuesAt } from '../checks/columns.js';
-import { short } from '../checks/numbers.js';
-import { measureOr, standingOf } from '../checks/performance/standing.js';
-import { flaggedRows } from '../checks/predictions/flagged-share.js';
-import { newBaseline, newTrack, type Track } from '../checks/timeline.js';
 import { headlineMetric, type Model, type ReferenceSpec } from '../config/model.js';
-import { type BuiltReference, buildReferences } from '../monitor/build-reference.js';
-import { matureThrough } from '../monitor/shape.js';
-import { type Day, lastCompleteDay } from '../profile/days.js';
+import { type Day, lastCompleteDay } from '../days/days.js';
+import { matureThrough } from '../history/shape.js';
+import { valuesAt } from '../measures/columns.js';
+import { short } from '../measures/numbers.js';
+import { measureOr, standingOf } from '../measures/performance/standing.js';
+import { flaggedRows } from '../measures/predictions/flagged-share.js';
+import { newBaseline, newTrack, type Track } from '../measures/timeline.js';
+import { type BuiltReference, buildReferences } from '../references/build-reference.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { count, examine, type Finding, fail, ok, warn } from './finding.js';
 

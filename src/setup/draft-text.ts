@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import type { Cadence } from '../config/model.js';
-import type { Span } from '../profile/days.js';
+import type { Span } from '../days/days.js';
 import type { Roles } from './guess-roles.js';
 
 /** Slack ids that let a draft load until the real ones are known. */

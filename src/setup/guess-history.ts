@@ -1,6 +1,6 @@
 import { median } from 'simple-statistics';
 import type { Cadence } from '../config/model.js';
-import { addDays, type Day, daysBetween, later, type Span, spanLength, weekday } from '../profile/days.js';
+import { addDays, type Day, daysBetween, later, type Span, spanLength, weekday } from '../days/days.js';
 
 const LONGEST_REFERENCE = 91;
 const DAYS_OF_HISTORY = 730;

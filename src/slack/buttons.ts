@@ -1,15 +1,15 @@
 import type { App, BlockButtonAction, ViewStateValue } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
 import pTimeout from 'p-timeout';
-import { acknowledge } from '../jobs/acknowledge.js';
-import type { Person } from '../jobs/context.js';
-import { askForDecision, decideReview, retryCall } from '../jobs/decide-review.js';
-import { askIfExpected, askToSnooze, type MuteRequest, markExpected, snooze } from '../jobs/mute-signals.js';
-import { requestReview } from '../jobs/request-review.js';
+import type { Person } from '../bot/context.js';
 import type { ActionId } from '../messages/blocks.js';
 import { type FieldId, type FormId, signalHandle, UNLISTED } from '../messages/forms.js';
 import type { ReviewRef } from '../messages/review.js';
 import { unescaped } from '../messages/wording.js';
+import { acknowledge } from '../responses/acknowledge.js';
+import { askForDecision, decideReview, retryCall } from '../responses/decide-review.js';
+import { askIfExpected, askToSnooze, type MuteRequest, markExpected, snooze } from '../responses/mute-signals.js';
+import { requestReview } from '../responses/request-review.js';
 import type { Desk } from './desk.js';
 
 interface Submission<Target> {

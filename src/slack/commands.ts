@@ -1,11 +1,11 @@
 import type { App, BlockButtonAction } from '@slack/bolt';
 import type { HomeView } from '@slack/types';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { Refusal } from '../bot/context.js';
 import { LIMITS } from '../config/limits.js';
-import { Refusal } from '../jobs/context.js';
-import { homeFor } from '../jobs/home.js';
 import { sharedBy, withShareButton } from '../messages/answers.js';
 import { homeOf } from '../messages/home.js';
+import { homeFor } from '../responses/home.js';
 import { keepAnswer, takeAnswer } from '../store/answers.js';
 import type { Desk } from './desk.js';
 import { parseCommand } from './parse-command.js';

@@ -1,7 +1,7 @@
 import type { RespondFn } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
+import { type Context, type Person, Refusal, safeMessage } from '../bot/context.js';
 import { UserError } from '../config/errors.js';
-import { type Context, type Person, Refusal, safeMessage } from '../jobs/context.js';
 import { note } from '../messages/blocks.js';
 import { fallbacksOf } from '../messages/fallbacks.js';
 import type { Content } from '../store/outbox.js';

@@ -2,8 +2,8 @@ import { CHECK_IDS } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import { type Config, type Model, modelNamed } from '../config/model.js';
-import type { BacktestQuestion, Proposal, PsiQuestion } from '../jobs/questions.js';
-import { earlier, isDay, lastCompleteDay, type Span, spanLength, trailing } from '../profile/days.js';
+import { earlier, isDay, lastCompleteDay, type Span, spanLength, trailing } from '../days/days.js';
+import type { BacktestQuestion, Proposal, PsiQuestion } from '../responses/questions.js';
 
 /** What follows `/drift`. Each function here that cannot read it throws a UserError that says what to type instead. */
 export interface Typed<Name = string> {

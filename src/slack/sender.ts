@@ -1,6 +1,6 @@
 import { type ConversationsHistoryResponse, WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
 import { messageOf } from '../config/errors.js';
-import { DeliveryFailure, type Sender } from '../jobs/deliver.js';
+import { DeliveryFailure, type Sender } from '../delivery/deliver.js';
 import { fallbacksOf } from '../messages/fallbacks.js';
 import type { Say } from '../messages/wording.js';
 import type { Content, Pending } from '../store/outbox.js';

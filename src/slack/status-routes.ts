@@ -1,6 +1,6 @@
 import type { RequestListener } from 'node:http';
-import type { Context } from '../jobs/context.js';
-import { botHealth, scrapeMetrics } from '../jobs/health.js';
+import type { Context } from '../bot/context.js';
+import { botHealth, scrapeMetrics } from '../schedule/health.js';
 
 type Page = [status: number, type: string, body: string];
 

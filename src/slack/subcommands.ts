@@ -1,10 +1,10 @@
 import type { ModalView } from '@slack/types';
 import pLimit from 'p-limit';
-import type { Context, Person } from '../jobs/context.js';
-import { askToSnoozeModel } from '../jobs/mute-signals.js';
-import { backtest, digest, help, performance, psi, status, why } from '../jobs/questions.js';
-import { askForReview } from '../jobs/request-review.js';
+import type { Context, Person } from '../bot/context.js';
 import { note } from '../messages/blocks.js';
+import { askToSnoozeModel } from '../responses/mute-signals.js';
+import { backtest, digest, help, performance, psi, status, why } from '../responses/questions.js';
+import { askForReview } from '../responses/request-review.js';
 import type { Content } from '../store/outbox.js';
 import { backtestQuestion, psiQuestion, type Typed, takeModel } from './parse-command.js';
 

@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import type { AuthTestResponse, WebClient } from '@slack/web-api';
-import { type Person, Refusal } from '../jobs/context.js';
+import { type Person, Refusal } from '../bot/context.js';
 import { LINK } from '../messages/helpers.js';
 import { postedAs } from '../store/outbox.js';
 import type { Sql } from '../store/store.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { DAY_MS } from '../profile/days.js';
+import { DAY_MS } from '../days/days.js';
 import type { Content } from './outbox.js';
 import type { Sql } from './store.js';
 

@@ -1,4 +1,4 @@
-import type { Day } from '../profile/days.js';
+import type { Day } from '../days/days.js';
 import type { Sql } from './store.js';
 
 export interface BlockedBatch {

@@ -1,4 +1,4 @@
-import type { Day, Span } from '../profile/days.js';
+import type { Day, Span } from '../days/days.js';
 import type { Totals } from '../warehouse/totals.js';
 import type { DayStamp } from './profiles.js';
 import type { Sql } from './store.js';

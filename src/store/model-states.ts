@@ -1,8 +1,8 @@
-import type { Diagnosis } from '../checks/findings.js';
+import type { Day } from '../days/days.js';
+import type { Diagnosis } from '../explain/findings.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
 import type { Standing } from '../incidents/standing.js';
-import type { Day } from '../profile/days.js';
 import type { Sql } from './store.js';
 
 /** The labels cannot be read, and days are being judged without new ones. */

@@ -1,4 +1,4 @@
-import { addDays, type Day, type Span } from '../profile/days.js';
+import { addDays, type Day, type Span } from '../days/days.js';
 import type { DayProfile } from '../profile/profile.js';
 import { decodeProfile, encodeProfile, type ProfileBytes } from './profile-bytes.js';
 import type { Sql } from './store.js';

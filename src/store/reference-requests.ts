@@ -1,4 +1,4 @@
-import type { Span } from '../profile/days.js';
+import type { Span } from '../days/days.js';
 import type { Sql } from './store.js';
 
 /** A period that an approver has made the reference from Slack, until it has been built or refused. */

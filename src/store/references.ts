@@ -1,4 +1,4 @@
-import type { Day, Span } from '../profile/days.js';
+import type { Day, Span } from '../days/days.js';
 import type { Layout } from '../profile/layout.js';
 import type { Sql } from './store.js';
 

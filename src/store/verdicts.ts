@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import type { Result, Verdict } from '../checks/result.js';
+import type { Result, Verdict } from '../alerts/result.js';
+import type { Day, Span } from '../days/days.js';
 import type { Signal } from '../incidents/signals.js';
-import type { Day, Span } from '../profile/days.js';
 import type { Sql } from './store.js';
 
 /** A verdict without the routine `ok` results, and the signals that were open after it. */

@@ -1,4 +1,4 @@
-import type { Span } from '../profile/days.js';
+import type { Span } from '../days/days.js';
 import { asText } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { byVersionAndCell } from './rows.js';

@@ -1,5 +1,5 @@
+import { addDays, type Day, dayAt } from '../days/days.js';
 import { memo } from '../plumbing/memo.js';
-import { addDays, type Day, dayAt } from '../profile/days.js';
 import type { Inspected } from './inspect.js';
 import { columnRoles, needsParsing, rowsSql, type Selection } from './rows.js';
 import { taskSql } from './task-sql.js';

@@ -1,7 +1,7 @@
 import { scoreSubject } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
+import type { Span } from '../days/days.js';
 import { memo } from '../plumbing/memo.js';
-import type { Span } from '../profile/days.js';
 import type { Layout } from '../profile/layout.js';
 import { asNumber, asText, type Field, groupable, isNumeric } from './fields.js';
 import type { Inspected } from './inspect.js';

@@ -1,4 +1,4 @@
-import { addDays, type Day, eachDay, type Span, startOfDay, wallClock } from '../profile/days.js';
+import { addDays, type Day, eachDay, type Span, startOfDay, wallClock } from '../days/days.js';
 import type { Dialect, Zones } from './engine.js';
 import type { Field } from './fields.js';
 import { searchCase } from './sql-text.js';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { lastSlot } from '../../src/jobs/slots.js';
+import { lastSlot } from '../../src/schedule/slots.js';
 import { verifyAudit } from '../../src/store/audit-log.js';
 import { hasPostgres } from '../support/database.js';
 import {

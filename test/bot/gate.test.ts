@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { runGate } from '../../src/monitor/gate.js';
+import { runGate } from '../../src/reports/gate.js';
 import { revisionsOf } from '../store/contents.js';
 import { buttons, day, driftingOffice, officeForTest, RISK, words } from '../support/office.js';
 

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { openIncident } from '../../src/incidents/incident.js';
-import { exportAudit } from '../../src/jobs/audit-export.js';
 import { auditCsv } from '../../src/messages/html/audit.js';
-import { restoreReference, setReference } from '../../src/monitor/choose-reference.js';
+import { restoreReference, setReference } from '../../src/references/choose-reference.js';
+import { exportAudit } from '../../src/reports/audit-export.js';
 import { readVerdicts } from '../../src/store/verdicts.js';
 import { revisionsOf } from '../store/contents.js';
 import {

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
-import { addDays } from '../../src/profile/days.js';
+import { addDays } from '../../src/days/days.js';
 import { listenOnLoopback } from '../../src/sandbox/slack/loopback.js';
 import { createLog } from '../../src/slack/log.js';
 import { hasPostgres } from '../support/database.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { webhookRequest } from '../../src/jobs/webhook.js';
+import { webhookRequest } from '../../src/delivery/webhook.js';
 import { everythingIn } from '../store/contents.js';
 import { newDatabase } from '../support/database.js';
 import { ANALYST, CHANNEL, MODEL, OWNER, officeForTest, RISK, words } from '../support/office.js';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { lastSlot } from '../../src/jobs/slots.js';
+import { lastSlot } from '../../src/schedule/slots.js';
 import { keepAwake } from '../../src/slack/timer.js';
 
 it("wakes the bot in the hour that the host's clock repeats", async () => {

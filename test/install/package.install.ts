@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { test, vi } from 'vitest';
-import { addDays } from '../../src/profile/days.js';
+import { addDays } from '../../src/days/days.js';
 
 const run = promisify(execFile);
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { CHECK_IDS } from '../../src/config/catalog.js';
+import { addDays } from '../../src/days/days.js';
 import { muteOf } from '../../src/incidents/mutes.js';
 import { HEALTHS, MEASURES } from '../../src/incidents/standing.js';
 import { trailKey } from '../../src/incidents/trails.js';
@@ -14,7 +15,6 @@ import { incidentDetail, incidentMessage } from '../../src/messages/incident.js'
 import { newsMessage } from '../../src/messages/news.js';
 import { callMessage, reviewMessage } from '../../src/messages/review.js';
 import { loadWording } from '../../src/messages/wording.js';
-import { addDays } from '../../src/profile/days.js';
 import { buttonsOf } from '../../src/sandbox/slack/user-actions.js';
 
 const say = loadWording();

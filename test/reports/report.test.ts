@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { buildReport, modelReport } from '../../src/jobs/report.js';
 import { reportHtml } from '../../src/messages/html/report.js';
+import { buildReport, modelReport } from '../../src/reports/report.js';
 import { LATER, newSite, WEEK } from '../support/site.js';
 import { scratchFolder } from '../support/stage.js';
 import { parse, tableUnder, texts } from './reading.js';

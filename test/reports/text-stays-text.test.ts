@@ -1,9 +1,9 @@
 import { parse as parseCsv } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { buildReport } from '../../src/jobs/report.js';
 import { auditCsv, auditHtml } from '../../src/messages/html/audit.js';
 import { reportHtml } from '../../src/messages/html/report.js';
+import { buildReport } from '../../src/reports/report.js';
 import { LATER, newSite, WEEK } from '../support/site.js';
 import { parse } from './reading.js';
 

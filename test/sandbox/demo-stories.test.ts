@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { modelNamed } from '../../src/config/model.js';
-import { buildReport } from '../../src/jobs/report.js';
+import { buildReport } from '../../src/reports/report.js';
 import { openDemo } from '../../src/sandbox/demo/demo.js';
 import type { Stage } from '../../src/sandbox/stage.js';
 import { readAudit } from '../../src/store/audit-log.js';

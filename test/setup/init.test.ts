@@ -4,7 +4,7 @@ import path from 'node:path';
 import { randomLcg } from 'd3-random';
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/config/load.js';
-import { eachDay, weekday } from '../../src/profile/days.js';
+import { eachDay, weekday } from '../../src/days/days.js';
 import { draftConfig } from '../../src/setup/draft.js';
 import { guessCadence } from '../../src/setup/guess-history.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';

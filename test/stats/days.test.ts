@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addDays, eachDay, isDay, lastCompleteDay, startOfDay, wholeWindows } from '../../src/profile/days.js';
+import { addDays, eachDay, isDay, lastCompleteDay, startOfDay, wholeWindows } from '../../src/days/days.js';
 
 test('a day is complete some hours after it ends in its own zone', () => {
   const clock = { timezone: 'Asia/Tokyo', readyAfterMs: 6 * 3_600_000 };

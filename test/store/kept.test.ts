@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { driftReport } from '../../src/monitor/drift-report.js';
+import { driftReport } from '../../src/reports/drift-report.js';
 import { verifyAudit } from '../../src/store/audit-log.js';
 import { newDatabase } from '../support/database.js';
 import { day, officeForTest, words } from '../support/office.js';

@@ -1,8 +1,8 @@
-import { newBaseline, newTrack } from '../../src/checks/timeline.js';
 import { parseConfig } from '../../src/config/load.js';
+import { addDays, eachDay } from '../../src/days/days.js';
+import { newBaseline, newTrack } from '../../src/measures/timeline.js';
 import { binOf } from '../../src/profile/bins.js';
 import { cellKey, mergeCells } from '../../src/profile/cells.js';
-import { addDays, eachDay } from '../../src/profile/days.js';
 import { numericBins, probabilityEdges, SCORE_RANGE } from '../../src/profile/edges.js';
 import { emptyProfile } from '../../src/profile/profile.js';
 import { columnRoles } from '../../src/warehouse/rows.js';

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { parseConfig } from '../../src/config/load.js';
-import { addDays } from '../../src/profile/days.js';
+import { addDays } from '../../src/days/days.js';
 import { listenOnLoopback, shutDown } from '../../src/sandbox/slack/loopback.js';
 import { startStandIn } from '../../src/sandbox/slack/stand-in.js';
 import { buttonsOf } from '../../src/sandbox/slack/user-actions.js';

@@ -1,5 +1,5 @@
 import { randomLcg, randomNormal } from 'd3-random';
-import { addDays } from '../../src/profile/days.js';
+import { addDays } from '../../src/days/days.js';
 
 export const FIRST_DAY = '2023-01-02';
 export const REFERENCE_DAYS = 91;

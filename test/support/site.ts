@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { runBacktest } from '../../src/monitor/backtest.js';
+import { runBacktest } from '../../src/reports/backtest.js';
 import { openPostgresStore } from '../../src/store/postgres-store.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { modelFrom } from './count-in-memory.js';

@@ -1,10 +1,10 @@
 import { randomLcg } from 'd3-random';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { buildReferences } from '../../src/monitor/build-reference.js';
-import { sameLabels, sameRows } from '../../src/monitor/fingerprint.js';
-import { DayReader } from '../../src/monitor/read-days.js';
-import { eachDay } from '../../src/profile/days.js';
+import { eachDay } from '../../src/days/days.js';
+import { sameLabels, sameRows } from '../../src/history/fingerprint.js';
+import { DayReader } from '../../src/history/read-days.js';
+import { buildReferences } from '../../src/references/build-reference.js';
 import { daysCovered, lastEventDay } from '../../src/warehouse/probes.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { expectReference } from './expected.js';

@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { DayReader } from '../../src/monitor/read-days.js';
+import { DayReader } from '../../src/history/read-days.js';
 import { daysCovered, reachesBackTo } from '../../src/warehouse/probes.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { hasPostgres, newDatabase } from '../support/database.js';

@@ -1,5 +1,5 @@
-import type { Compared } from '../../checks/columns.js';
-import { short } from '../../checks/numbers.js';
+import type { Compared } from '../../measures/columns.js';
+import { short } from '../../measures/numbers.js';
 import { psiCounts } from '../../profile/bins.js';
 import type { NumericBins } from '../../profile/layout.js';
 import { at, shares, total } from '../../stats/arrays.js';

@@ -1,8 +1,8 @@
-import { bySeverity, isWorthWatching, type Result, signalKey } from '../../checks/result.js';
+import { bySeverity, isWorthWatching, type Result, signalKey } from '../../alerts/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
+import { wholeWindows } from '../../days/days.js';
 import type { Health } from '../../incidents/standing.js';
-import { wholeWindows } from '../../profile/days.js';
 import { type Group, groupBy } from '../group-by.js';
 
 /** The few results that stand for one version, or one segment of it, over a period. */

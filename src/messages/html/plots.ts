@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import Handlebars from 'handlebars';
 import { parseHTML } from 'linkedom';
-import type { Result } from '../../checks/result.js';
-import { addDays, type Span } from '../../profile/days.js';
+import type { Result } from '../../alerts/result.js';
+import { addDays, type Span } from '../../days/days.js';
 import { formatDay, formatValue, shorten } from '../format.js';
 import type { Bar } from './bars.js';
 

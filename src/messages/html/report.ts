@@ -1,9 +1,9 @@
-import type { Compared } from '../../checks/columns.js';
-import type { Alert, FeatureDrift } from '../../checks/findings.js';
-import type { Result } from '../../checks/result.js';
-import type { Timeline } from '../../checks/timeline.js';
+import type { Result } from '../../alerts/result.js';
 import { headlineMetric, type Model, type Threshold } from '../../config/model.js';
-import type { Day, Span } from '../../profile/days.js';
+import type { Day, Span } from '../../days/days.js';
+import type { Alert, FeatureDrift } from '../../explain/findings.js';
+import type { Compared } from '../../measures/columns.js';
+import type { Timeline } from '../../measures/timeline.js';
 import { groupBy } from '../group-by.js';
 import { barsOf } from './bars.js';
 import { breachesIn, headlinesOf, stateOf, trendsOf, watchesIn } from './measures.js';

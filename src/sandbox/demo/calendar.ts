@@ -1,4 +1,4 @@
-import type { Day } from '../../profile/days.js';
+import type { Day } from '../../days/days.js';
 
 /** The demo's today when it starts: a Monday, so that a digest is due. */
 export const OPENING_DAY: Day = '2027-01-04';

@@ -1,5 +1,5 @@
 import { randomLcg, randomNormal } from 'd3-random';
-import { daysBetween, wholeWindows } from '../../profile/days.js';
+import { daysBetween, wholeWindows } from '../../days/days.js';
 import { total } from '../../stats/arrays.js';
 import { sigmoid } from '../../stats/logistic.js';
 import { LAST_DAY } from './calendar.js';

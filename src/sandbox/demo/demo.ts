@@ -5,7 +5,7 @@ import path from 'node:path';
 import { UserError } from '../../config/errors.js';
 import { parseConfig } from '../../config/load.js';
 import type { Config } from '../../config/model.js';
-import { dayAt } from '../../profile/days.js';
+import { dayAt } from '../../days/days.js';
 import { openWarehouses } from '../../warehouse/warehouses.js';
 import type { PageControls } from '../page/page.js';
 import type { Simulation } from '../simulation.js';

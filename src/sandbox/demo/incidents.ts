@@ -1,5 +1,5 @@
 import { randomLcg, randomNormal } from 'd3-random';
-import { addDays, eachDay } from '../../profile/days.js';
+import { addDays, eachDay } from '../../days/days.js';
 import { sigmoid } from '../../stats/logistic.js';
 import { LAST_DAY, OPENING_DAY } from './calendar.js';
 import type { Table } from './table.js';

@@ -1,0 +1,35 @@
+import { evaluate, viewOf } from '../alerts/evaluate.js';
+import type { Result } from '../alerts/result.js';
+import { CHECKS } from '../config/catalog.js';
+import { type Day, eachDay, later, trailing } from '../days/days.js';
+import type { Check } from '../measures/check.js';
+import { ALL_CHECKS } from '../measures/registry.js';
+import type { Timeline, Track } from '../measures/timeline.js';
+
+const LOOK_BACK_DAYS = 365;
+
+/**
+ * The likeliest first day of a change: the one from which the daily values, each counted against half of the breach's
+ * distance from its baseline, add up to most.
+ */
+export function onsetOf(timeline: Timeline, track: Track, breach: Result): Day {
+  const check = ALL_CHECKS.find(({ id }) => id === breach.check) as Check;
+  const distance = (breach.value ?? 0) - (breach.baseline ?? 0);
+  const span = { from: later(trailing(breach.to, LOOK_BACK_DAYS).from, timeline.firstDay), to: breach.to };
+  let [began, evidence, most] = [breach.from, 0, 0];
+  for (const day of eachDay(span).reverse()) {
+    if (!timeline.known.has(day)) break;
+    const view = viewOf(timeline, track, { from: day, to: day }, { matureThrough: breach.to });
+    // The estimate learns from labels, which makes it slow to compute for each day. Its plain form moves with it.
+    const daily = check.id === 'estimated' ? (ALL_CHECKS.find(({ id }) => id === 'cbpe') as Check) : check;
+    const [result] = evaluate(view, daily, [breach.subject]);
+    if (CHECKS[check.id].layer === 1 && check.spans[0] === 1) {
+      if (result?.status !== 'breach') break;
+      began = day;
+    } else if (result?.value != null && distance !== 0) {
+      evidence += Math.min(2, (result.value - (result.baseline ?? 0)) / distance) - 0.5;
+      if (evidence > most) [began, most] = [day, evidence];
+    }
+  }
+  return began;
+}

@@ -1,0 +1,166 @@
+import { UserError } from '../config/errors.js';
+import { LIMITS } from '../config/limits.js';
+import type { Model, ReferenceSpec } from '../config/model.js';
+import { type Day, eachDay, lastCompleteDay, type Span, spanLength } from '../days/days.js';
+import { DayReader } from '../history/read-days.js';
+import type { RunOptions } from '../history/sources.js';
+import { FEWEST_ROWS } from '../measures/check.js';
+import { rowsOutside } from '../profile/bins.js';
+import { rangeEdges, SCORE_RANGE } from '../profile/edges.js';
+import { type Layout, outputBins } from '../profile/layout.js';
+import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
+import { total } from '../stats/arrays.js';
+import type { Headcount } from '../warehouse/census.js';
+import type { Inspected } from '../warehouse/inspect.js';
+import { daysCovered, undecidedShare } from '../warehouse/probes.js';
+import type { Warehouses } from '../warehouse/warehouses.js';
+import { drawLayout } from './draw-layout.js';
+
+/** The day under which the rows of a reference without times are filed. */
+export const UNDATED: Day = '1970-01-01';
+
+export interface BuiltReference {
+  version: string;
+  span: Span;
+  layout: Layout;
+  days: Map<Day, DayProfile>;
+}
+
+export interface BuildOptions extends RunOptions {
+  matureThrough: Day | undefined;
+  /** Without it, every version that has rows in the period gets a reference. */
+  version?: string;
+}
+
+async function spanOf(model: Model, spec: ReferenceSpec, source: Inspected, now: Date): Promise<Span> {
+  if (spec.span && !source.time)
+    throw new UserError(
+      `The reference of ${model.name} has no column "${model.predictions.time}". Remove its from and to.`,
+    );
+  const span = spec.span ?? (await daysCovered(source)) ?? { from: UNDATED, to: UNDATED };
+  if (spec.span && span.to > lastCompleteDay(now, model)) {
+    throw new UserError(
+      `The reference of ${model.name} ends on ${span.to}, which is not complete yet. End it earlier.`,
+    );
+  }
+  if (spanLength(span) > LIMITS.spanDays) {
+    throw new UserError(
+      `The reference of ${model.name} covers more than the limit of ${LIMITS.spanDays} days. Narrow it with from and to.`,
+    );
+  }
+  return span;
+}
+
+/** A reference that was misread would make every later result wrong, so it is refused before it is frozen. */
+export function refuseMisread(model: Model, layout: Layout, whole: Profile): void {
+  const { invalid = 0, labelled = 0 } = whole.outcomes ?? {};
+  if (invalid > labelled) {
+    const fix =
+      model.task === 'binary'
+        ? 'Set labels.positive to the value that means yes.'
+        : 'Check labels.label and the classes under "score".';
+    throw new UserError(
+      `Most labels in the reference of ${model.name} are not among its classes, or contradict each other. ${fix}`,
+    );
+  }
+  model.predictions.outputs.forEach(({ column }, output) => {
+    const { counts } = columnAt(whole, output);
+    if (total(counts) === 0)
+      throw new UserError(`Column "${column}" holds no numbers in the reference of ${model.name}.`);
+    const outside = layout.probabilities
+      ? rowsOutside(outputBins(layout, output), counts, ...rangeEdges(SCORE_RANGE))
+      : 0;
+    if (outside > 0.01 * total(counts)) {
+      throw new UserError(
+        `Column "${column}" is not between 0 and 1 in the reference of ${model.name}. Give the probability, converted with "sql" if need be.`,
+      );
+    }
+  });
+}
+
+async function buildOne(
+  reader: DayReader,
+  span: Span,
+  version: string,
+  census: Map<Day, Headcount>,
+  options: BuildOptions,
+): Promise<BuiltReference> {
+  const source = await reader.source();
+  const { model } = source;
+  const whole = { span, version, columns: reader.columns(true) };
+  const selection = { ...whole, dropRetries: [...census.values()].some(({ hasRetries }) => hasRetries) };
+  if ((await undecidedShare(source, selection)) > 0.5) {
+    const fix =
+      model.task === 'binary'
+        ? 'Use 0 and 1, true and false, yes and no, or the labels\' own words. Or remove "prediction" to go by "cutoff".'
+        : 'Use the class names under "score".';
+    throw new UserError(
+      `Column "${model.predictions.decision}" mostly holds values that are not classes of ${model.name}. ${fix}`,
+    );
+  }
+  const progress = (done: number): void =>
+    options.onProgress?.({ doing: 'Building the reference', done, total: census.size });
+  progress(0);
+  const layout = await drawLayout(
+    source,
+    selection,
+    eachDay(span).map((day) => census.get(day)?.rows ?? 0),
+  );
+  const days = new Map<Day, DayProfile>();
+  await reader.scan(new Map([...census].map(([day, headcount]) => [day, [[version, headcount]]])), {
+    layoutOf: () => layout,
+    needsFeatures: () => true,
+    keep(scanned) {
+      for (const [day, versions] of scanned) for (const [, { profile }] of versions) days.set(day, profile);
+      progress(days.size);
+    },
+  });
+  refuseMisread(model, layout, mergeProfiles(layout, [...days.values()]));
+  return { version, span, layout, days };
+}
+
+/** Reads a reference from the warehouse. Nothing is stored. */
+export async function buildReferences(
+  warehouses: Warehouses,
+  model: Model,
+  spec: ReferenceSpec,
+  options: BuildOptions,
+): Promise<BuiltReference[]> {
+  const reader = new DayReader(warehouses, model, options.matureThrough, spec.source);
+  const source = await reader.source();
+  if (source.lost.size > 0) throw new UserError([...new Set(source.lost.values())].join('\n'));
+  if (model.predictions.version && !source.version && options.version === undefined) {
+    throw new UserError(
+      `The reference of ${model.name} has no column "${model.predictions.version}". Add it, or give each version its own under "references".`,
+    );
+  }
+  const span = await spanOf(model, spec, source, options.now);
+  const byVersion = new Map<string, Map<Day, Headcount>>();
+  for (const [day, versions] of await reader.census(eachDay(span), 10_000)) {
+    for (const [found, headcount] of versions) {
+      const version = source.version ? found : (options.version ?? '');
+      byVersion.set(version, (byVersion.get(version) ?? new Map()).set(day, headcount));
+    }
+  }
+  const usable = [...byVersion].filter(
+    ([version, days]) =>
+      (options.version ?? version) === version && total([...days.values()].map(({ rows }) => rows)) >= FEWEST_ROWS,
+  );
+  if (usable.length === 0) {
+    const [covered, of] = [await daysCovered(source), options.version ? ` of version ${options.version}` : ''];
+    const period = spec.span ? ` from ${span.from} to ${span.to}` : '';
+    const hint = covered ? `The source has rows from ${covered.from} to ${covered.to}.` : 'Give it a source with more.';
+    throw new UserError(`The reference of ${model.name} has fewer than ${FEWEST_ROWS} rows${of}${period}. ${hint}`);
+  }
+  refuseManyVersions(model, usable.length);
+  const built: BuiltReference[] = [];
+  for (const [version, census] of usable) built.push(await buildOne(reader, span, version, census, options));
+  return built;
+}
+
+export function refuseManyVersions(model: Model, versions: number): void {
+  if (versions <= LIMITS.versions) return;
+  throw new UserError(
+    `Column "${model.predictions.version}" has ${versions} values at once, and the limit is ${LIMITS.versions} versions. Is it the right column?`,
+  );
+}

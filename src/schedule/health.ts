@@ -1,0 +1,72 @@
+import { type Context, modelNames } from '../bot/context.js';
+import { wallClock, zoneOffset } from '../days/days.js';
+import { HEALTHS } from '../incidents/standing.js';
+import { lastChecks } from '../store/model-states.js';
+import { backlogs } from '../store/outbox.js';
+import { lastSlot } from './slots.js';
+import { summarise } from './summaries.js';
+
+/** Counts only: the endpoint that serves this may be public. */
+export interface BotHealth {
+  healthy: boolean;
+  /** Not looked at within an hour of when they were due. */
+  overdueModels: number;
+  failingModels: number;
+  /** Channels that refuse the bot, or whose messages have waited a quarter of an hour. */
+  stuckChannels: number;
+  unsentMessages: number;
+}
+
+const LOOK_GRACE_MS = 3_600_000;
+const DELIVERY_GRACE_MS = 900_000;
+const HEARTBEAT_TIMEOUT_MS = 10_000;
+
+/** One failing model is reported in Slack and leaves the bot healthy. When all fail, no work is getting done. */
+export async function botHealth({ config, sources, clock }: Context, startedAt: Date): Promise<BotHealth> {
+  const now = clock().getTime();
+  const checks = await lastChecks(sources.store, modelNames(config));
+  const owed = lastSlot(config.schedule, new Date(now - LOOK_GRACE_MS), config.timezone);
+  const isBehind = (instant: Date): boolean => wallClock(instant, config.timezone) < owed;
+  const overdueModels = isBehind(startedAt)
+    ? config.models.filter(({ name }) => isBehind(checks.get(name)?.checkedAt ?? startedAt)).length
+    : 0;
+  const failingModels = [...checks.values()].filter(({ retryAt }) => retryAt).length;
+  const waiting = await backlogs(sources.store);
+  const stuckChannels = waiting.filter(
+    ({ refusal, since }) => refusal || now - since.getTime() > DELIVERY_GRACE_MS,
+  ).length;
+  return {
+    healthy: overdueModels === 0 && stuckChannels === 0 && failingModels < config.models.length,
+    overdueModels,
+    failingModels,
+    stuckChannels,
+    unsentMessages: waiting.reduce((sum, { messages }) => sum + messages, 0),
+  };
+}
+
+/** In Prometheus's text format. */
+export async function scrapeMetrics(context: Context, startedAt: Date): Promise<string> {
+  const { metrics, sources, config, clock } = context;
+  const health = await botHealth(context, startedAt);
+  const summaries = await summarise(sources.store, config.models, clock());
+  for (const state of HEALTHS)
+    metrics.models.set({ state }, summaries.filter((summary) => summary.health === state).length);
+  metrics.healthy.set(Number(health.healthy));
+  metrics.unsent.set(health.unsentMessages);
+  return metrics.registry.metrics();
+}
+
+/** The returned function pings once for each slot of the schedule, and only while the bot is healthy. */
+export function heartbeat(context: Context, url: string, startedAt: Date): () => Promise<void> {
+  let pinged = '';
+  return async () => {
+    const [{ schedule, timezone }, now] = [context.config, context.clock()];
+    // The offset tells apart the two hours that read alike when clocks go back.
+    const slot = `${lastSlot(schedule, now, timezone)} ${zoneOffset(now, timezone)}`;
+    if (slot === pinged || !(await botHealth(context, startedAt)).healthy) return;
+    const response = await fetch(url, { signal: AbortSignal.timeout(HEARTBEAT_TIMEOUT_MS) });
+    await response.body?.cancel();
+    if (!response.ok) throw new Error(`HEARTBEAT_URL answered HTTP ${response.status}.`);
+    pinged = slot;
+  };
+}

@@ -1,0 +1,40 @@
+import pLimit from 'p-limit';
+import { type Context, modelNames } from '../bot/context.js';
+import type { Model } from '../config/model.js';
+import { wallClock } from '../days/days.js';
+import { type LastCheck, lastChecks } from '../store/model-states.js';
+import { runModel } from './run-model.js';
+import { lastSlot } from './slots.js';
+
+// One slow warehouse must not hold up the models on another.
+const MODELS_AT_ONCE = 4;
+
+/**
+ * Looks at every model that is owed a look. `unseen` names those that this process has yet to look at: their
+ * configuration may be new, so they are due whatever the schedule says.
+ */
+export async function runDueModels(context: Context, unseen: Set<string>): Promise<void> {
+  const { config, sources, clock, leases, log, stopping } = context;
+  const slot = lastSlot(config.schedule, clock(), config.timezone);
+  const isDue = ({ name }: Model, checks: Map<string, LastCheck>): boolean => {
+    const last = checks.get(name);
+    if (!last || unseen.has(name) || wallClock(last.checkedAt, config.timezone) < slot) return true;
+    return last.retryAt ? last.retryAt <= clock() : last.newReference || last.newGateRun;
+  };
+  async function look(model: Model): Promise<void> {
+    if (stopping.aborted) return;
+    try {
+      await leases.holding(`model ${model.name}`, async () => {
+        if (!isDue(model, await lastChecks(sources.store, [model.name]))) return;
+        await runModel(context, model);
+        unseen.delete(model.name);
+      });
+    } catch (err) {
+      if (!stopping.aborted)
+        log.error({ err, model: model.name }, 'The run could not be recorded, and will be repeated');
+    }
+  }
+  const checks = await lastChecks(sources.store, modelNames(config));
+  const queue = pLimit(MODELS_AT_ONCE);
+  await Promise.all(config.models.filter((model) => isDue(model, checks)).map((model) => queue(look, model)));
+}

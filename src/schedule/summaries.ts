@@ -1,0 +1,57 @@
+import type { Model } from '../config/model.js';
+import { addDays, dayAt, lastCompleteDay } from '../days/days.js';
+import { byImportance, severityOf } from '../incidents/findings.js';
+import { needsAttention, type Trouble } from '../incidents/incident.js';
+import { HEALTHS, healthOf } from '../incidents/standing.js';
+import type { ModelSummary } from '../messages/overview.js';
+import { reviewKey } from '../reviews/review.js';
+import { openIncidents } from '../store/incidents.js';
+import { readStates } from '../store/model-states.js';
+import { openReviews } from '../store/reviews.js';
+import type { Sql } from '../store/store.js';
+import { troubleOf } from '../threads/respond.js';
+
+const worstSeverity = ({ findings }: ModelSummary): number =>
+  Math.max(0, ...findings.map(({ latest }) => severityOf(latest)));
+
+/** How some models stand, worst first, from the store alone. */
+export async function summarise(sql: Sql, models: Model[], now: Date): Promise<ModelSummary[]> {
+  const names = models.map(({ name }) => name);
+  const [states, incidents, reviews] = [
+    await readStates(sql, names),
+    await openIncidents(sql, names),
+    await openReviews(sql, names),
+  ];
+  const summaries = models.map((model): ModelSummary => {
+    const state = states.get(model.name);
+    const { through, standing } = state?.progress ?? {};
+    // A failure that is still being retried is not an incident yet, but it is not fine either.
+    const known: Trouble = state ? troubleOf(state) : { findings: [] };
+    const trouble = { ...known, failure: state?.failure?.message ?? known.failure };
+    const late = through !== undefined && addDays(through, 1) < lastCompleteDay(now, model);
+    const incident = incidents.find((one) => one.model === model.name);
+    const review = reviews.find((one) => one.model === model.name);
+    const today = dayAt(now, model.timezone);
+    return {
+      model: model.name,
+      task: model.task,
+      owner: model.owner,
+      hasLabels: model.labels !== undefined,
+      health: healthOf(trouble, late ? undefined : standing),
+      through,
+      late,
+      findings: byImportance(trouble.findings),
+      failure: trouble.failure,
+      labelFailure: trouble.labelFailure,
+      standing,
+      thread: incident?.thread,
+      unacknowledged: incident !== undefined && !incident.acknowledgedBy && needsAttention(incident),
+      review: review && { key: reviewKey(review), expiresAt: review.expiresAt },
+      snoozes: state?.mutes.filter(({ kind }) => kind === 'snooze') ?? [],
+      overdue: model.thresholds.filter(({ reviewBy }) => reviewBy !== undefined && reviewBy < today),
+    };
+  });
+  return summaries.sort(
+    (a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || worstSeverity(b) - worstSeverity(a),
+  );
+}

@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import type { Turn } from '../bot/context.js';
+import type { Incident } from '../incidents/incident.js';
+import { isWorthTelling, mergeNews, type News } from '../incidents/news.js';
+import { incidentMessage } from '../messages/incident.js';
+import { newsMessage } from '../messages/news.js';
+import { incidentsInThread } from '../store/incidents.js';
+import { type Content, show, takeUnsent } from '../store/outbox.js';
+
+type Thread = Pick<Incident, 'thread' | 'channel'>;
+
+/** Redraws a thread's first message, and returns the incidents in it. */
+export async function showThread({ sql, now, say }: Turn, { thread, channel }: Thread): Promise<Incident[]> {
+  const incidents = await incidentsInThread(sql, thread);
+  await show(sql, now, { key: thread, channel, content: incidentMessage(say, incidents) });
+  return incidents;
+}
+
+export function replyIn(
+  { sql, now }: Turn,
+  { thread, channel }: Thread,
+  content: Content,
+  name: string = randomUUID(),
+): Promise<void> {
+  return show(sql, now, { key: `${thread}/${name}`, channel, parent: thread, content });
+}
+
+/** News that Slack has not had yet is folded into the new, so an outage ends in one reply and not a flood. */
+export async function tellNews(
+  { sql, now, say }: Turn,
+  { thread, channel }: Thread,
+  news: News,
+  shared: boolean,
+): Promise<void> {
+  const series = `${thread}/news`;
+  const untold = (await takeUnsent<News[]>(sql, series)).flat();
+  const older = untold.find(({ model }) => model === news.model);
+  const facts = [...untold.filter((other) => other !== older), older ? mergeNews(older, news) : news].filter(
+    isWorthTelling,
+  );
+  if (facts.length === 0) return;
+  const content = newsMessage(say, facts, shared);
+  await show(sql, now, { key: `${series}/${randomUUID()}`, channel, parent: thread, series, facts, content });
+}

@@ -1,0 +1,79 @@
+import { modelNames, type Turn } from '../bot/context.js';
+import type { Model } from '../config/model.js';
+import { type Finding, hasKey } from '../incidents/findings.js';
+import {
+  advanceIncident,
+  failuresOf,
+  type Incident,
+  leadOf,
+  needsAttention,
+  openIncident,
+  type Trouble,
+} from '../incidents/incident.js';
+import { type News, newsOf, type Seen } from '../incidents/news.js';
+import type { Standing } from '../incidents/standing.js';
+import { note } from '../messages/blocks.js';
+import { incidentDetail } from '../messages/incident.js';
+import { type AuditEvent, appendAudit } from '../store/audit-log.js';
+import { latestIncident, openIncidents, saveIncident } from '../store/incidents.js';
+import { isUnsent } from '../store/outbox.js';
+import { replyIn, showThread, tellNews } from './incident-thread.js';
+
+function eventsOf(before: Incident, after: Incident, news: News, opened: boolean): AuditEvent[] {
+  const event = (kind: AuditEvent['kind'], detail: object = {}, reason?: string): AuditEvent => ({
+    kind,
+    model: after.model,
+    reason,
+    detail: { incident: after.number, ...detail },
+  });
+  const breached = ({ since, breach, threshold }: Finding): AuditEvent =>
+    event('signal.breached', { since, result: breach, threshold });
+  const recovered = ({ since, latest }: Finding): AuditEvent => event('signal.recovered', { since, result: latest });
+  const started = after.findings.filter(({ key }) => !hasKey(before.findings, key) || hasKey(news.started, key));
+  return [
+    ...(opened
+      ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, failuresOf(after)[0])]
+      : []),
+    ...[...news.passed, ...started].map(breached),
+    ...[...news.passed, ...news.recovered].map(recovered),
+    ...news.woken.map(({ latest }) => event('signal.unmuted', { cause: 'expired', result: latest })),
+    ...news.worsened.map(({ latest }) => event('signal.unmuted', { cause: 'worse', result: latest })),
+    ...(after.reminded && !before.reminded ? [event('incident.reminded', { owner: after.owner })] : []),
+    ...(news.closed ? [event('incident.closed')] : []),
+  ];
+}
+
+/** Opens, updates or closes the model's incident, and tells its thread. */
+export async function trackIncident(
+  turn: Turn,
+  model: Model,
+  trouble: Trouble,
+  standing: Standing | undefined,
+  seen: Seen,
+): Promise<void> {
+  const { sql, now, say, config } = turn;
+  const latest = await latestIncident(sql, model.name);
+  const ongoing = latest?.closedAt ? undefined : latest;
+  if (!ongoing && !needsAttention(trouble) && seen.passed.length === 0) return;
+
+  const before =
+    ongoing ??
+    openIncident(model, (latest?.number ?? 0) + 1, trouble, await openIncidents(sql, modelNames(config)), now);
+  const incident = advanceIncident(before, model, trouble, seen.passed, now);
+  const news = newsOf(before, incident, seen);
+  await saveIncident(sql, incident);
+  await appendAudit(sql, now, eventsOf(before, incident, news, !ongoing));
+
+  const inThread = await showThread(turn, incident);
+  const shared = inThread.length > 1;
+  const leads = (leadOf(inThread) ?? incident).model === model.name;
+  if (leads && standing && incident.findings.length + incident.past.length > 0) {
+    await replyIn(turn, incident, incidentDetail(say, incident, standing), 'detail');
+  }
+  // Until the first message is out, it says all there is to say.
+  if (await isUnsent(sql, incident.thread)) return;
+  await tellNews(turn, incident, news, shared);
+  if (incident.reminded && !before.reminded) {
+    await replyIn(turn, incident, note(say, 'incident.reminder', incident), `reminder/${incident.owner}`);
+  }
+}

@@ -1,0 +1,86 @@
+import type { Turn } from '../bot/context.js';
+import type { Model } from '../config/model.js';
+import { byImportance, isBlocked } from '../incidents/findings.js';
+import type { Trouble } from '../incidents/incident.js';
+import { MEASURES } from '../incidents/standing.js';
+import { note } from '../messages/blocks.js';
+import { reviewMessage } from '../messages/review.js';
+import { type Evidence, warrantsReview } from '../reviews/evidence.js';
+import { advanceReview, openReview, type Review, reviewKey } from '../reviews/review.js';
+import { type AuditEvent, appendAudit } from '../store/audit-log.js';
+import type { ModelState, Progress } from '../store/model-states.js';
+import { type Content, isUnsent, show } from '../store/outbox.js';
+import { latestReview, saveReview } from '../store/reviews.js';
+
+const MEASURES_IN_EVIDENCE = MEASURES.filter((measure) => measure !== 'psi');
+
+export function evidenceOf(
+  { through, standing }: Progress,
+  { findings, diagnosis }: Trouble,
+  referenceChoice: number,
+): Evidence {
+  const measures = MEASURES_IN_EVIDENCE.flatMap((measure) => standing.latest[measure] ?? []);
+  return { day: through, findings: byImportance(findings), measures, diagnosis, referenceChoice };
+}
+
+/** Saves a review, redraws its card, and logs what happened to it. */
+export async function recordReview(
+  { sql, now, say }: Turn,
+  model: Model,
+  review: Review,
+  event?: Omit<AuditEvent, 'model'>,
+): Promise<void> {
+  await saveReview(sql, review);
+  await show(sql, now, { key: reviewKey(review), channel: review.channel, content: reviewMessage(say, review, model) });
+  if (!event) return;
+  const detail = { review: review.number, edition: review.edition, ...event.detail };
+  await appendAudit(sql, now, [{ ...event, model: model.name, detail }]);
+}
+
+export function replyToReview({ sql, now }: Turn, review: Review, name: string, content: Content): Promise<void> {
+  const parent = reviewKey(review);
+  return show(sql, now, { key: `${parent}/${name}`, channel: review.channel, parent, content });
+}
+
+async function keepCurrent(
+  turn: Turn,
+  model: Model,
+  before: Review,
+  evidence: Evidence,
+  blocked: boolean,
+): Promise<Review> {
+  const { sql, now, say } = turn;
+  const review = { ...advanceReview(before, evidence, blocked, now), channel: model.channel };
+  if (review.edition > before.edition) {
+    await recordReview(turn, model, review, { kind: 'review.refreshed', detail: { evidence } });
+    // A card that nobody has acted on is refreshed without a notification.
+    if (before.approvals.length > 0)
+      await replyToReview(turn, review, `refreshed/${review.edition}`, note(say, 'review.refreshed', before));
+  } else if (review.status === 'open') {
+    await recordReview(turn, model, review);
+  } else {
+    await recordReview(turn, model, review, { kind: `review.${review.status}`, detail: {} });
+    if (review.status === 'expired' && !(await isUnsent(sql, reviewKey(review)))) {
+      await replyToReview(turn, review, 'expired', note(say, 'review.expired', model));
+    }
+  }
+  return review;
+}
+
+/** Keeps the open review current, or opens one if a threshold asks for it. */
+export async function trackReview(
+  turn: Turn,
+  model: Model,
+  { progress, referenceChoice }: ModelState,
+  trouble: Trouble,
+): Promise<void> {
+  if (!progress) return;
+  const evidence = evidenceOf(progress, trouble, referenceChoice);
+  const blocked = isBlocked(trouble.findings);
+  const stored = await latestReview(turn.sql, model.name);
+  const latest = stored?.status === 'open' ? await keepCurrent(turn, model, stored, evidence, blocked) : stored;
+  const reviewed = latest?.status === 'withdrawn' ? undefined : latest?.evidence;
+  if (latest?.status === 'open' || blocked || !warrantsReview(evidence, reviewed)) return;
+  const review = openReview(model, (latest?.number ?? 0) + 1, evidence, turn.now);
+  await recordReview(turn, model, review, { kind: 'review.opened', detail: { evidence, expiresAt: review.expiresAt } });
+}
