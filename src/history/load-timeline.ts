@@ -2,6 +2,7 @@ import { historyNeeded } from '../alerts/spans.js';
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model } from '../config/model.js';
+import { ORDINARY_DAYS } from '../days/calendar.js';
 import { contains, type Day, eachDay, type Span, spanLength } from '../days/days.js';
 import type { Timeline } from '../measures/timeline.js';
 import { allFinished } from '../plumbing/all-finished.js';
@@ -107,6 +108,8 @@ async function prepare(
           rows,
         })),
         tracks,
+        calendar: ORDINARY_DAYS,
+        accepted: [],
         firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
         known: new Set([...days, ...history]),
         matureThrough,

@@ -1,4 +1,6 @@
+import type { CheckId } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
+import type { Calendar } from '../days/calendar.js';
 import type { Day, Span } from '../days/days.js';
 import { memo } from '../plumbing/memo.js';
 import { type Layout, segmentLayout } from '../profile/layout.js';
@@ -33,11 +35,21 @@ export interface Track {
   parent?: Track;
 }
 
+/** Days of one signal that a person marked as expected. Without `to`, that still holds. */
+export interface AcceptedPeriod {
+  check: CheckId;
+  subject: string | null;
+  from: Day;
+  to?: Day;
+}
+
 /** All that is known of a model over some days. Checks are pure functions of it. */
 export interface Timeline {
   model: Model;
   references: { id: number; number: number; version: string; span?: Span; rows: number }[];
   tracks: Track[];
+  calendar: Calendar;
+  accepted: AcceptedPeriod[];
   /** Days before this one precede the model, and are not missing batches. */
   firstDay: Day;
   /** The days that were looked at. Such a day has no rows unless a track has it. */

@@ -1,4 +1,5 @@
 import { parseConfig } from '../../src/config/load.js';
+import { ORDINARY_DAYS } from '../../src/days/calendar.js';
 import { addDays, eachDay } from '../../src/days/days.js';
 import { newBaseline, newTrack } from '../../src/measures/timeline.js';
 import { binOf } from '../../src/profile/bins.js';
@@ -133,6 +134,8 @@ export function timelineOf(simulation, { settings = {}, onDay = () => {} } = {})
     model,
     references: [],
     tracks: [newTrack(model, baseline, days, { hasReference: true })],
+    calendar: ORDINARY_DAYS,
+    accepted: [],
     firstDay: FIRST_DAY,
     known: new Set(eachDay({ from: FIRST_DAY, to: simulation.span.to })),
     matureThrough: simulation.span.to,
