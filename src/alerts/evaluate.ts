@@ -5,7 +5,7 @@ import { rowCount } from '../measures/quality/row-count.js';
 import { BATCH_CHECKS } from '../measures/registry.js';
 import type { Timeline, Track } from '../measures/timeline.js';
 import { memo } from '../plumbing/memo.js';
-import { mergeProfiles } from '../profile/profile.js';
+import { isCounted, mergeProfiles } from '../profile/profile.js';
 import { applyThreshold } from './apply-threshold.js';
 import type { Result } from './result.js';
 
@@ -57,6 +57,13 @@ function obstacle({ timeline, track, span, profile, matureThrough }: View, check
     : undefined;
 }
 
+function uncounted({ track, profile }: View, check: Check, subject: string | null): Unmeasured | undefined {
+  if (!isCounted(profile, subject))
+    return notEvaluable('It was added after the warehouse had purged days of this span.');
+  if (check.id === 'schema' || isCounted(track.baseline.whole, subject)) return undefined;
+  return notEvaluable('It was added after the warehouse had purged days of the reference. Set a new reference.');
+}
+
 function resultOf(view: View, check: Check, subject: string | null, reading: Reading): Result {
   const { track, span, profile } = view;
   const value = Number.isFinite(reading.value) ? (reading.value as number) : null;
@@ -83,7 +90,9 @@ function resultOf(view: View, check: Check, subject: string | null, reading: Rea
 
 export function evaluate(view: View, check: Check, subjects = check.subjects(view.track)): Result[] {
   const stopped = obstacle(view, check);
-  return subjects.map((subject) => resultOf(view, check, subject, stopped ?? check.read(view, subject as string)));
+  return subjects.map((subject) =>
+    resultOf(view, check, subject, stopped ?? uncounted(view, check, subject) ?? check.read(view, subject as string)),
+  );
 }
 
 const blockedDays = memo((_track: Track) => new Map<Day, boolean>());

@@ -28,6 +28,8 @@ export interface Profile {
   offSum: number;
   /** Columns that the source no longer has. */
   lost: string[];
+  /** Features that were configured after the warehouse had purged these rows. Ask `isCounted`. */
+  uncounted?: string[];
   /** Absent until the labels have matured and been read. */
   outcomes?: Outcomes;
 }
@@ -50,6 +52,13 @@ export interface DayProfile extends Profile {
 export function columnAt(profile: Profile, column: number): ColumnProfile {
   return profile instanceof MergedProfile ? profile.column(column) : (profile.columns[column] as ColumnProfile);
 }
+
+/**
+ * False if any day in the profile was never counted for this feature. Its counts on such a day are all zero, which
+ * does not mean that its values were missing: nothing can be measured of it. A reference's days can be uncounted too.
+ */
+export const isCounted = ({ uncounted }: Profile, subject: string | null): boolean =>
+  !uncounted?.includes(subject as string);
 
 export function emptyProfile(layout: Layout): Profile {
   return {
@@ -83,6 +92,7 @@ class MergedProfile implements Profile {
   readonly rows: number;
   readonly offSum: number;
   readonly lost: string[];
+  readonly uncounted: string[];
   readonly outcomes?: Outcomes;
   readonly #layout: Layout;
   readonly parts: readonly DayProfile[];
@@ -95,6 +105,7 @@ class MergedProfile implements Profile {
     this.rows = total(parts.map(({ rows }) => rows));
     this.offSum = total(parts.map(({ offSum }) => offSum));
     this.lost = [...new Set(parts.flatMap(({ lost }) => lost))];
+    this.uncounted = [...new Set(parts.flatMap(({ uncounted }) => uncounted ?? []))];
     for (const { outcomes } of parts) {
       if (!outcomes) continue;
       this.outcomes ??= {};

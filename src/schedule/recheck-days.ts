@@ -16,6 +16,8 @@ export interface Revision {
 export interface Rechecked {
   stamps: Progress['stamps'];
   revisions: Revision[];
+  /** The earliest judged day that a revision bears on, from which to replay. */
+  changedFrom?: Day;
   /** The most days that a label has just been seen to come after its delay. */
   labelsLateBy?: number;
 }
@@ -55,7 +57,12 @@ export async function recheckDays(
   const onLabels = before.findings.filter(({ breach }) => needsMatureLabels(breach.check));
   // Joining labels is dear, so between two days it is repeated only while an incident may be waiting on their repair.
   const readsLabels = isNewDay || onLabels.length > 0 || before.labelOutage;
-  await look([...new Set([...(readsLabels ? matured : []), ...recent])], 'quick');
+  await look(recent, 'full');
+  if (readsLabels)
+    await look(
+      matured.filter((day) => !recent.includes(day)),
+      'quick',
+    );
 
   const haveNewLabels = (days: Day[]): Day[] =>
     days.filter((day) => before.stamps[day]?.labels && before.stamps[day].labels !== stamps[day]?.labels);
@@ -77,9 +84,11 @@ export async function recheckDays(
   if (isNewDay || revisions.length > 0) await look(before.blockedDays.slice(0, -RECENT_DAYS), 'full');
 
   const oldest = addDays(target, -lag - REPAIR_DAYS);
+  const judged = revisions.filter(({ judgedOn }) => contains({ from: before.floor, to: before.through }, judgedOn));
   return {
+    changedFrom: judged.map(({ judgedOn }) => judgedOn).sort()[0],
     labelsLateBy: oldestLate === undefined ? undefined : daysBetween(addDays(oldestLate, lag), target),
     stamps: Object.fromEntries(Object.entries(stamps).filter(([day]) => day >= oldest)),
-    revisions: revisions.filter(({ judgedOn }) => contains({ from: before.floor, to: before.through }, judgedOn)),
+    revisions: judged,
   };
 }
