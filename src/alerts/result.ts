@@ -45,8 +45,9 @@ export interface Verdict {
   windows: Result[];
 }
 
-export function signalKey({ check, subject, version, segment }: SignalName): string {
-  return JSON.stringify([check, subject, version, segment?.column, segment?.value]);
+/** One fault is one signal, whichever versions of the model show it. */
+export function signalKey({ check, subject, segment }: SignalName): string {
+  return JSON.stringify([check, subject, segment?.column, segment?.value]);
 }
 
 /** Whether a result makes its model one to watch. Otherwise a small, healthy model would never be called fine. */

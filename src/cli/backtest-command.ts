@@ -5,7 +5,7 @@ import { UserError } from '../config/errors.js';
 import { headlineMetric, type Model } from '../config/model.js';
 import type { Proposal } from '../config/proposal.js';
 import { type Span, wholeWindows } from '../days/days.js';
-import type { Alert, Backtest } from '../explain/findings.js';
+import type { Alert, Backtest, WouldOpen } from '../explain/findings.js';
 import { numberArgument, type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
 import {
   counted,
@@ -57,10 +57,27 @@ function windowRows(model: Model, span: Span, all: Result[]): string[][] {
   });
 }
 
-async function printBacktest(model: Model, { span, results, alerts, blocked }: Backtest): Promise<void> {
+const dateText = ({ date, carriedIn }: Alert): string => (carriedIn ? `before ${date}` : date);
+
+const SIGNALS_NAMED = 3;
+
+function threadRow(what: string, { date, kind, signals, status, ended }: WouldOpen): string[] {
+  const more = signals.length > SIGNALS_NAMED ? [`${signals.length - SIGNALS_NAMED} more`] : [];
+  return [
+    date,
+    `${what}: ${kind?.replace('_', ' ')}`,
+    [...signals.slice(0, SIGNALS_NAMED).map(signalText), ...more].join(', '),
+    ended ? `${status} ${ended}` : 'still open',
+  ];
+}
+
+async function printBacktest(model: Model, backtest: Backtest): Promise<void> {
+  const { span, results, alerts, carried, incidents, reviews, blocked } = backtest;
   const metric = headlineMetric(model);
   print(
     `${model.name}, ${spanText(span)}: ${counted(alerts.length, 'alert')}, ${counted(blocked.length, 'blocked day')}.`,
+    `That would have opened ${counted(incidents.length, 'incident')} and ${counted(reviews.length, 'review')}.`,
+    ...(carried.length > 0 ? [`It began with ${counted(carried.length, 'signal')} already open.`] : []),
     '',
   );
   const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, results));
@@ -85,19 +102,26 @@ async function printBacktest(model: Model, { span, results, alerts, blocked }: B
       '',
       `${check === 'realised' ? 'Performance was not always measured' : 'Some days were not judged'}. ${reason}`,
     );
-  if (alerts.length === 0) return;
+  if (carried.length + alerts.length === 0) return;
   print('');
   await printTable(
     ['Alert on', 'Signal', 'Why'],
-    alerts.map((alert) => [alert.date, signalText(alert), alert.reason]),
+    [...carried, ...alerts].map((alert) => [dateText(alert), signalText(alert), alert.reason]),
   );
+  const threads = [
+    ...incidents.map((one) => threadRow('incident', one)),
+    ...reviews.map((one) => threadRow('review', one)),
+  ];
+  if (threads.length === 0) return;
+  print('');
+  await printTable(['Opened on', 'Thread', 'Signals', 'If nobody answered'], threads.sort());
 }
 
 async function printComparison({ current, proposed }: { current: Alert[]; proposed: Alert[] }): Promise<void> {
   print(
     `The current limit fires ${counted(current.length, 'time')}, and the proposed one ${counted(proposed.length, 'time')}.`,
   );
-  const name = (alert: Alert): string => `${alert.date} ${signalKey(alert)}`;
+  const name = (alert: Alert): string => `${dateText(alert)} ${signalKey(alert)}`;
   const all = [...new Map([...current, ...proposed].map((alert) => [name(alert), alert])).values()].sort((a, b) =>
     a.date.localeCompare(b.date),
   );
@@ -107,7 +131,7 @@ async function printComparison({ current, proposed }: { current: Alert[]; propos
   print('');
   await printTable(
     ['Day', 'Signal', 'Current', 'Proposed'],
-    all.map((alert) => [alert.date, signalText(alert), fires(current, alert), fires(proposed, alert)]),
+    all.map((alert) => [dateText(alert), signalText(alert), fires(current, alert), fires(proposed, alert)]),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Result } from '../alerts/result.js';
+import type { Result, SignalName } from '../alerts/result.js';
 import type { Day, Span } from '../days/days.js';
 
 /** A part of a column's range, or a category, whose share of the rows changed. */
@@ -52,11 +52,29 @@ export interface Alert {
   version?: string;
   segment?: Result['segment'];
   reason: string;
+  /** It was already open when the span began, so `date` is only the span's first day. */
+  carriedIn?: true;
+}
+
+/** An incident or a review that the bot would have opened, if nobody had answered any. */
+export interface WouldOpen {
+  date: Day;
+  /** What it looked like when it opened. */
+  kind?: Failure;
+  signals: SignalName[];
+  /** At the span's end. */
+  status: 'open' | 'resolved' | 'expired' | 'withdrawn';
+  ended?: Day;
 }
 
 export interface Backtest {
   span: Span;
   results: Result[];
+  /** The signals that started in the span. */
   alerts: Alert[];
+  /** Those that were already open when it began. */
+  carried: Alert[];
+  incidents: WouldOpen[];
+  reviews: WouldOpen[];
   blocked: Day[];
 }

@@ -8,6 +8,7 @@ import type { Timeline } from '../measures/timeline.js';
 import { allFinished } from '../plumbing/all-finished.js';
 import { referencesInForce } from '../references/references.js';
 import type { DaySummary } from '../store/fingerprints.js';
+import { readAccepted } from '../store/model-states.js';
 import type { Synced } from './live-days.js';
 import { type Recheck, syncDays } from './live-days.js';
 import { loadTracks } from './load-tracks.js';
@@ -109,7 +110,7 @@ async function prepare(
         })),
         tracks,
         calendar: ORDINARY_DAYS,
-        accepted: [],
+        accepted: await readAccepted(sources.store, model.name),
         firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
         known: new Set([...days, ...history]),
         matureThrough,

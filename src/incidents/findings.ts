@@ -1,14 +1,20 @@
 import type { Result } from '../alerts/result.js';
+import type { Signal } from '../alerts/signals.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
+import { needsMatureLabels } from '../measures/registry.js';
 import type { Mute } from './mutes.js';
-import type { Signal } from './signals.js';
+
+export type VersionedThreshold = Threshold & { version: number };
 
 /** An open signal, with the version of the threshold that judged it. */
 export interface Finding extends Signal {
-  threshold?: Threshold & { version: number };
+  threshold?: VersionedThreshold;
   mute?: Mute;
 }
+
+export const withThresholds = (signals: Signal[], inForce: VersionedThreshold[]): Finding[] =>
+  signals.map((signal) => ({ ...signal, threshold: inForce.find(({ id }) => id === signal.breach.threshold) }));
 
 const MUCH_WORSE = 2;
 
@@ -27,6 +33,8 @@ export const isBlocking = (signal: Signal): boolean => isBreaching(signal) && si
 /** Broken data that no approver has marked as expected. */
 export const isBlocked = (findings: Finding[]): boolean =>
   findings.some((finding) => isBlocking(finding) && finding.mute?.kind !== 'expected');
+
+export const isOnLabels = ({ breach }: Signal): boolean => needsMatureLabels(breach.check);
 
 export const isUsersOwn = ({ threshold }: Finding): boolean => threshold !== undefined && !threshold.builtIn;
 

@@ -4,14 +4,17 @@ import { DAY_MS } from '../days/days.js';
 import type { Diagnosis } from '../explain/findings.js';
 import { byImportance, distinct, type Finding, hasKey, isBlocking, isBreaching } from './findings.js';
 
+/** Why no check can run, or why the labels cannot be read while the other checks go on. */
+export interface Failure {
+  of: 'checks' | 'labels';
+  message: string;
+}
+
 /** What is wrong with a model at one moment. */
 export interface Trouble {
   findings: Finding[];
   diagnosis?: Diagnosis;
-  /** Why its checks cannot run. */
-  failure?: string;
-  /** Why its labels cannot be read, while the other checks go on. */
-  labelFailure?: string;
+  failure?: Failure;
 }
 
 export interface Incident extends Trouble {
@@ -36,11 +39,8 @@ export interface Incident extends Trouble {
 
 const REMIND_AFTER_MS = DAY_MS;
 
-export const failuresOf = ({ failure, labelFailure }: Omit<Trouble, 'findings'>): string[] =>
-  [failure, labelFailure].filter((message) => message !== undefined);
-
 export const needsAttention = (trouble: Trouble): boolean =>
-  failuresOf(trouble).length > 0 || trouble.findings.some(({ mute }) => !mute);
+  trouble.failure !== undefined || trouble.findings.some(({ mute }) => !mute);
 
 /**
  * Names that two models share when one fault upstream hits both: the same error, the same feature broken in the same
@@ -55,7 +55,7 @@ function causesOf(model: Model, trouble: Trouble): string[] {
     const isFeature = model.features.some(({ name }) => name === subject);
     return JSON.stringify([since, check, subject, isFeature ? null : table]);
   });
-  return [...causes, ...failuresOf(trouble)];
+  return trouble.failure ? [...causes, trouble.failure.message] : causes;
 }
 
 /** Joins the thread of an open incident with the same cause, if the channel has one. */
@@ -81,15 +81,9 @@ export function openIncident(model: Model, number: number, trouble: Trouble, oth
 const threadKey = ({ name, channel }: Model, number: number): string => `incident/${channel}/${name}/${number}`;
 
 /** `passed` are findings that came and went since the last look. */
-export function advanceIncident(
-  before: Incident,
-  model: Model,
-  trouble: Trouble,
-  passed: Finding[],
-  now: Date,
-): Incident {
+function advanceIncident(before: Incident, model: Model, trouble: Trouble, passed: Finding[], now: Date): Incident {
   const ended = [...before.findings, ...passed, ...before.past].filter(({ key }) => !hasKey(trouble.findings, key));
-  const over = trouble.findings.length === 0 && failuresOf(trouble).length === 0;
+  const over = trouble.findings.length === 0 && !trouble.failure;
   const causes = causesOf(model, trouble);
   const overdue = now.getTime() - Date.parse(before.openedAt) >= REMIND_AFTER_MS;
   return {
@@ -101,12 +95,25 @@ export function advanceIncident(
     findings: byImportance(trouble.findings),
     diagnosis: trouble.diagnosis ?? before.diagnosis,
     failure: trouble.failure,
-    labelFailure: trouble.labelFailure,
     causes: before.causes.filter((cause) => causes.includes(cause)),
     past: byImportance(distinct(ended).map((finding) => ({ ...finding, latest: finding.breach, mute: undefined }))),
     closedAt: over ? now.toISOString() : undefined,
     reminded: before.reminded ?? ((overdue && !before.acknowledgedBy && needsAttention(trouble)) || undefined),
   };
+}
+
+/** One step of a model's incident, or nothing if it has none and needs none. `others` are those of other models. */
+export function stepIncident(
+  latest: Incident | undefined,
+  model: Model,
+  trouble: Trouble,
+  now: Date,
+  { passed = [], others = [] }: { passed?: Finding[]; others?: Incident[] } = {},
+): { before: Incident; after: Incident; opened: boolean } | undefined {
+  const ongoing = latest?.closedAt ? undefined : latest;
+  if (!ongoing && !needsAttention(trouble) && passed.length === 0) return undefined;
+  const before = ongoing ?? openIncident(model, (latest?.number ?? 0) + 1, trouble, others, now);
+  return { before, after: advanceIncident(before, model, trouble, passed, now), opened: !ongoing };
 }
 
 export const hasBrokenData = ({ findings }: Trouble): boolean => findings.some(isBlocking);
@@ -116,7 +123,7 @@ export function leadOf(incidents: Incident[]): Incident | undefined {
   const open = incidents.filter(({ closedAt }) => !closedAt);
   return (
     open.find(hasBrokenData) ??
-    open.find(({ failure }) => failure !== undefined) ??
+    open.find(({ failure }) => failure?.of === 'checks') ??
     open.find(({ findings }) => findings.some(isBreaching)) ??
     open[0]
   );

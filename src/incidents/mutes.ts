@@ -1,4 +1,7 @@
 import type { SignalName } from '../alerts/result.js';
+import type { Signal } from '../alerts/signals.js';
+import { addDays, type Day, later, type Span } from '../days/days.js';
+import type { AcceptedPeriod } from '../measures/timeline.js';
 import { type Finding, isBlocking, isMuchWorse, severityOf } from './findings.js';
 
 /** What a person did, when and why. */
@@ -15,38 +18,90 @@ export interface Mute extends Act {
   key: string;
   signal: SignalName;
   severity: number;
+  /** The version of the threshold that gave that severity. */
+  thresholdVersion?: number;
   /** The breach that was muted had blocked its batch. */
   blocks?: true;
   until?: string;
+  /** The days of the rows that it has covered so far. */
+  covers: Span;
 }
 
-export interface MuteChanges {
-  kept: Mute[];
+/** What people have said of a model's signals. */
+export interface Responses {
+  mutes: Mute[];
+  /** The periods of `expected` mutes that have ended. */
+  accepted?: Required<AcceptedPeriod>[];
+}
+
+export interface MuteChanges extends Required<Responses> {
   /** Still open when their snooze ran out. */
   woken: Finding[];
   /** Much worse than when they were muted, or blocking only since. */
   worsened: Finding[];
 }
 
-export function muteOf({ key, breach }: Finding, act: Act, until: Date | undefined): Mute {
-  const { check, subject, version, segment, blocks } = breach;
-  const kind = until ? 'snooze' : 'expected';
-  const signal = { check, subject, version, segment };
-  return { ...act, kind, key, signal, severity: severityOf(breach), blocks, until: until?.toISOString() };
+// Long enough to know the same season a year later.
+const ACCEPTED_KEPT_DAYS = 420;
+
+export const daysOf = ({ rowsFrom, latest }: Signal): Span => ({ from: rowsFrom, to: later(rowsFrom, latest.to) });
+
+export function muteOf(finding: Finding, act: Act, until: Date | undefined): Mute {
+  const { key, breach, threshold } = finding;
+  const { check, subject, segment, blocks } = breach;
+  return {
+    ...act,
+    kind: until ? 'snooze' : 'expected',
+    key,
+    signal: { check, subject, segment },
+    severity: severityOf(breach),
+    thresholdVersion: threshold?.version,
+    blocks,
+    until: until?.toISOString(),
+    covers: daysOf(finding),
+  };
 }
 
-function hasOutgrown(finding: Finding, mute: Mute): boolean {
-  return isMuchWorse(severityOf(finding.breach), mute.severity) || (isBlocking(finding) && !mute.blocks);
+/** An upgrade may measure a built-in threshold's severity another way, which is not the signal getting worse. */
+function onPresentScale(mute: Mute, { threshold, breach }: Finding): Mute {
+  if (!threshold?.builtIn || threshold.version === mute.thresholdVersion) return mute;
+  return { ...mute, severity: severityOf(breach), thresholdVersion: threshold.version };
 }
 
-export function advanceMutes(mutes: Mute[], findings: Finding[], now: Date): MuteChanges {
-  const changes: MuteChanges = { kept: [], woken: [], worsened: [] };
-  for (const mute of mutes) {
-    const finding = findings.find(({ key }) => key === mute.key);
+const hasOutgrown = (finding: Finding, mute: Mute): boolean =>
+  isMuchWorse(severityOf(finding.breach), mute.severity) || (isBlocking(finding) && !mute.blocks);
+
+/** What is expected of one segment says nothing of the whole model. */
+const accepts = ({ kind, signal }: Mute): boolean => kind === 'expected' && !signal.segment;
+
+const periodOf = ({ signal: { check, subject }, covers }: Mute): Required<AcceptedPeriod> => ({
+  check,
+  subject,
+  ...covers,
+});
+
+export const acceptedPeriods = ({ mutes, accepted = [] }: Responses): AcceptedPeriod[] => [
+  ...accepted,
+  ...mutes.filter(accepts).map((mute) => ({ ...periodOf(mute), to: undefined })),
+];
+
+/** A mute that a worse value ends accepts only the days before that value. */
+export function advanceMutes(before: Responses, findings: Finding[], ended: Signal[], now: Date): MuteChanges {
+  const oldest: Day = addDays(now.toISOString().slice(0, 10), -ACCEPTED_KEPT_DAYS);
+  const accepted = before.accepted?.filter(({ to }) => to >= oldest) ?? [];
+  const changes: MuteChanges = { mutes: [], accepted, woken: [], worsened: [] };
+  for (const given of before.mutes) {
+    const finding = findings.find(({ key }) => key === given.key);
+    const mute = finding ? onPresentScale(given, finding) : given;
+    const signal = finding ?? ended.find(({ key }) => key === mute.key);
+    const extended = { ...mute, covers: { ...mute.covers, to: later(mute.covers.to, signal?.latest.to ?? '') } };
     const expired = mute.until !== undefined && new Date(mute.until) <= now;
-    if (finding && hasOutgrown(finding, mute)) changes.worsened.push(finding);
-    else if (finding && expired) changes.woken.push(finding);
-    else if (!expired && (finding || mute.kind === 'snooze')) changes.kept.push(mute);
+    if (finding && hasOutgrown(finding, mute)) {
+      changes.worsened.push(finding);
+      if (accepts(mute)) accepted.push(periodOf(mute));
+    } else if (finding && expired) changes.woken.push(finding);
+    else if (!expired && (finding || mute.kind === 'snooze')) changes.mutes.push(extended);
+    else if (accepts(mute)) accepted.push(periodOf(extended));
   }
   return changes;
 }

@@ -1,7 +1,8 @@
 import type { TaskName } from '../config/catalog.js';
+import type { Model } from '../config/model.js';
 import type { Day } from '../days/days.js';
 import { type Finding, hasKey, isBlocking, isUsersOwn } from './findings.js';
-import { failuresOf, hasBrokenData, type Incident } from './incident.js';
+import { type Failure, hasBrokenData, type Incident } from './incident.js';
 
 /** What an incident's thread has yet to be told. */
 export interface News {
@@ -12,78 +13,83 @@ export interface News {
   worsened: Finding[];
   woken: Finding[];
   recovered: Finding[];
+  /** Ended with the version that breached. */
+  superseded: Finding[];
   /** Came and went between two looks. */
   passed: Finding[];
   revised: Day[];
   /** A threshold or the reference changed, so what ended may not have got better. */
   rulesChanged: boolean;
   unblocked: boolean;
-  failure?: string;
-  resumed: boolean;
-  labelFailure?: string;
-  labelsResumed?: boolean;
+  failure?: Failure;
+  /** What had failed and works again. */
+  resumed?: Failure['of'];
   closed: boolean;
 }
 
 /** What only the run itself can know. */
-export type Seen = Pick<News, 'worsened' | 'woken' | 'passed' | 'revised' | 'rulesChanged' | 'labelsResumed'>;
+export type Seen = Pick<News, 'worsened' | 'woken' | 'passed' | 'revised' | 'rulesChanged'> & { ended: Finding[] };
 
-export function newsOf(before: Incident, after: Incident, seen: Seen): News {
+/** Labels are no more readable for the other checks failing too, or for having left the configuration. */
+function resumedSince(before: Incident, after: Incident, { labels }: Model): News['resumed'] {
+  if (before.failure?.of === 'checks') return after.failure?.of === 'checks' ? undefined : 'checks';
+  return before.failure && !after.failure && labels ? 'labels' : undefined;
+}
+
+/** The difference between an incident as it was last told and as it is. */
+export function newsOf(before: Incident, after: Incident, model: Model, { ended, ...seen }: Seen): News {
   const isNew = (finding: Finding): boolean => {
     const known = before.findings.find(({ key }) => key === finding.key);
     return !known || (isBlocking(finding) && !isBlocking(known));
   };
+  const gone = before.findings
+    .filter(({ key }) => !hasKey(after.findings, key))
+    .map((told) => ({ ...told, supersededBy: ended.findLast(({ key }) => key === told.key)?.supersededBy }));
   return {
     ...seen,
     model: after.model,
     task: after.task,
     owner: after.owner,
     started: after.findings.filter((finding) => isNew(finding) && !finding.mute),
-    recovered: before.findings.filter(({ key }) => !hasKey(after.findings, key)),
+    recovered: gone.filter(({ supersededBy }) => supersededBy === undefined),
+    superseded: gone.filter(({ supersededBy }) => supersededBy !== undefined),
     unblocked: hasBrokenData(before) && !hasBrokenData(after),
-    failure: before.failure === undefined ? after.failure : undefined,
-    resumed: before.failure !== undefined && after.failure === undefined,
-    labelFailure: before.labelFailure === undefined ? after.labelFailure : undefined,
+    failure: after.failure?.of === before.failure?.of ? undefined : after.failure,
+    resumed: resumedSince(before, after, model),
     closed: after.closedAt !== undefined,
   };
 }
 
 /**
- * A lesser signal that ends before the incident does is edited out of the first message, and notifies nobody. Nor do
- * changed days alone: most warehouses have a few late rows every day.
+ * A lesser signal that recovers before the incident ends is edited out of the first message, and notifies nobody. Nor
+ * do changed days alone: most warehouses have a few late rows every day.
  */
 export function isWorthTelling(news: News): boolean {
-  const { started, worsened, woken, recovered, passed, unblocked, resumed, labelsResumed, closed } = news;
-  const missed = recovered.filter((finding) => isUsersOwn(finding) && !finding.mute);
+  const { started, worsened, woken, recovered, superseded, passed, failure, unblocked, resumed, closed } = news;
+  const missed = [...recovered.filter(isUsersOwn), ...superseded].filter(({ mute }) => !mute);
   const lists = [started, worsened, woken, missed, passed];
-  return (
-    lists.some((list) => list.length > 0) ||
-    failuresOf(news).length > 0 ||
-    unblocked ||
-    resumed ||
-    labelsResumed ||
-    closed
-  );
+  return lists.some((list) => list.length > 0) || Boolean(failure || resumed) || unblocked || closed;
 }
 
 /** One model's untold news and its newer news as one, without what the newer has overtaken. */
 export function mergeNews(older: News, newer: News): News {
-  const mentioned = [...newer.started, ...newer.worsened, ...newer.woken, ...newer.recovered, ...newer.passed];
+  const gone = [...newer.recovered, ...newer.superseded];
+  const mentioned = [...newer.started, ...newer.worsened, ...newer.woken, ...gone, ...newer.passed];
   const still = (findings: Finding[]): Finding[] => findings.filter(({ key }) => !hasKey(mentioned, key));
-  const cameAndWent = newer.recovered.filter(({ key }) => hasKey(older.started, key));
+  const cameAndWent = gone.filter(({ key }) => hasKey(older.started, key));
+  const wereTold = (findings: Finding[]): Finding[] => findings.filter(({ key }) => !hasKey(cameAndWent, key));
   return {
     ...newer,
     started: [...still(older.started), ...newer.started],
     worsened: [...still(older.worsened), ...newer.worsened],
     woken: [...still(older.woken), ...newer.woken],
-    recovered: [...still(older.recovered), ...newer.recovered.filter(({ key }) => !hasKey(cameAndWent, key))],
+    recovered: [...still(older.recovered), ...wereTold(newer.recovered)],
+    superseded: [...still(older.superseded), ...wereTold(newer.superseded)],
     passed: [...still(older.passed), ...cameAndWent, ...newer.passed],
     revised: [...new Set([...older.revised, ...newer.revised])].sort(),
     rulesChanged: older.rulesChanged || newer.rulesChanged,
     unblocked: newer.unblocked || (older.unblocked && !newer.started.some(isBlocking)),
-    failure: newer.resumed ? undefined : (newer.failure ?? older.failure),
-    resumed: newer.resumed || (older.resumed && newer.failure === undefined),
-    labelFailure: newer.labelsResumed ? undefined : (newer.labelFailure ?? older.labelFailure),
-    labelsResumed: newer.labelsResumed || (older.labelsResumed && newer.labelFailure === undefined),
+    failure: newer.failure ?? (newer.resumed ? undefined : older.failure),
+    resumed: newer.resumed ?? (newer.failure ? undefined : older.resumed),
   };
 }

@@ -104,12 +104,12 @@ export function advanceStanding(before: Standing, model: Model, verdict: Verdict
 }
 
 /** A model that has not been judged is never `ok`. */
-export function healthOf({ findings, failure, labelFailure }: Trouble, standing: Standing | undefined): Health {
+export function healthOf({ findings, failure }: Trouble, standing: Standing | undefined): Health {
   if (isBlocked(findings)) return 'blocked';
-  if (failure !== undefined) return 'failing';
+  if (failure?.of === 'checks') return 'failing';
   const loud = findings.some(({ mute }) => !mute);
   if (loud && findings.some(isBreaching)) return 'breach';
-  if (labelFailure !== undefined) return 'unlabelled';
+  if (failure) return 'unlabelled';
   if (!standing || standing.unjudged !== undefined) return 'unjudged';
   if (loud) return 'easing';
   if (findings.length > 0) return 'muted';

@@ -1,7 +1,7 @@
 import type { Result } from '../alerts/result.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
-import type { Day, Span } from '../days/days.js';
+import type { Span } from '../days/days.js';
 import type { Alert, Backtest, FeatureDrift } from '../explain/findings.js';
 import type { Standing } from '../incidents/standing.js';
 import type { Backlog, Content } from '../store/outbox.js';
@@ -50,7 +50,7 @@ export function psiAnswer(say: Say, model: string, span: Span, drifts: FeatureDr
 
 export function performanceAnswer(
   say: Say,
-  about: Pick<ModelSummary, 'model' | 'hasLabels' | 'labelFailure'>,
+  about: Pick<ModelSummary, 'model' | 'hasLabels' | 'failure'>,
   standing: Standing,
 ): Content {
   const { performance } = standing;
@@ -95,15 +95,19 @@ export function whyAnswer(
   ]);
 }
 
-function byDay(alerts: Alert[]): { date: Day; signals: Alert[] }[] {
-  return groupBy(alerts, ({ date }) => date).map((signals) => ({ date: signals[0].date, signals }));
+function byDay(alerts: Alert[]): (Alert & { signals: Alert[] })[] {
+  return groupBy(alerts, ({ date, carriedIn }) => `${date} ${carriedIn}`).map((signals) => ({
+    ...signals[0],
+    signals,
+  }));
 }
 
-export function backtestAnswer(say: Say, model: string, { span, alerts, blocked }: Backtest): Content {
-  const data = { model, period: span, alerts, blocked, days: byDay(alerts) };
+export function backtestAnswer(say: Say, model: string, { span, ...found }: Backtest): Content {
+  const data = { ...found, model, period: span, days: byDay([...found.carried, ...found.alerts]) };
   return message(say, say('answers.backtest', data), [
     ...section(say('answers.backtest', data)),
     ...sections(say('answers.alerts', data)),
+    ...sections(say('answers.threads', data)),
     ...context(say('answers.backtestFoot')),
   ]);
 }

@@ -1,10 +1,7 @@
-import { cached } from '../plumbing/memo.js';
+import { type Group, groupsByKey } from '../plumbing/groups.js';
 
-export type Group<Item> = [Item, ...Item[]];
+export type { Group };
 
-/** Groups come in the order of their first items. Node 20 has no `Map.groupBy`. */
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Group<Item>[] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) cached(groups, keyOf(item), () => []).push(item);
-  return [...groups.values()] as Group<Item>[];
-}
+export const groupBy = <Item>(items: Item[], keyOf: (item: Item) => string): Group<Item>[] => [
+  ...groupsByKey(items, keyOf).values(),
+];

@@ -13,10 +13,9 @@ const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift
 
 function kindOf(incident: Incident): string {
   const [first] = incident.findings;
-  if (incident.failure !== undefined) return 'failing';
+  if (incident.failure?.of === 'checks') return 'failing';
   if (hasBrokenData(incident)) return 'blocked';
-  if (!first || !incident.findings.some(isBreaching))
-    return incident.labelFailure === undefined ? 'easing' : 'unlabelled';
+  if (!first || !incident.findings.some(isBreaching)) return incident.failure ? 'unlabelled' : 'easing';
   return incident.diagnosis?.failure ?? KIND_OF_LAYER[CHECKS[first.breach.check].layer];
 }
 

@@ -1,5 +1,4 @@
 import { type Finding, isBlocking, isUsersOwn } from '../incidents/findings.js';
-import { failuresOf } from '../incidents/incident.js';
 import type { News } from '../incidents/news.js';
 import type { Content } from '../store/outbox.js';
 import { type Blocks, context, message, section } from './blocks.js';
@@ -21,7 +20,7 @@ function newsBlocks(say: Say, news: News): Blocks {
 
 /** Only what calls for action mentions the owner. */
 function isUrgent(news: News): boolean {
-  return news.started.some(matters) || news.worsened.length + news.woken.length + failuresOf(news).length > 0;
+  return news.started.some(matters) || news.worsened.length + news.woken.length > 0 || news.failure !== undefined;
 }
 
 /** One reply for all that happened. Models of a shared thread that have the same news are named together. */

@@ -2,6 +2,7 @@ import { CHECKS, type TaskName } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import type { Day } from '../days/days.js';
 import { type Finding, isBreaching } from '../incidents/findings.js';
+import type { Failure } from '../incidents/incident.js';
 import type { Mute } from '../incidents/mutes.js';
 import { HEALTHS, type Health, MEASURES, type Measure, type Standing } from '../incidents/standing.js';
 import { type Blocks, context, section } from './blocks.js';
@@ -23,8 +24,7 @@ export interface ModelSummary {
   /** More than a day behind what it should have judged. */
   late: boolean;
   findings: Finding[];
-  failure?: string;
-  labelFailure?: string;
+  failure?: Failure;
   standing?: Standing;
   thread?: string;
   unacknowledged: boolean;

@@ -79,7 +79,7 @@ export async function buildReport(
 ): Promise<Report> {
   const { period, stoppedOn } = await spanOf(sources, model, asked, options.now);
   const timeline = await loadTimeline(sources, model, period, options);
-  const { alerts, blocked } = await replay(timeline, period, options);
+  const { alerts, carried, blocked } = await replay(timeline, period, options);
   const periodOf = (span: Span, results: Result[]): Period => ({
     ...span,
     blocked: blocked.filter((day: Day) => contains(span, day)),
@@ -116,7 +116,7 @@ export async function buildReport(
     ),
     segments: model.segments.flatMap((column) => latest((span) => measureSegments(timeline, span, column))),
     features: featuresIn(timeline, recent),
-    alerts,
+    alerts: [...carried, ...alerts],
     blocked,
     thresholds: thresholdsOf(model),
     names: namesIn(await readAudit(sources.store, model.name)),

@@ -108,7 +108,7 @@ export function snooze(context: Context, person: Person, request: MuteRequest, d
   return takeTurn(context, (turn) => muteThread(turn, person, request, new Date(turn.now.getTime() + days * DAY_MS)));
 }
 
-/** Each model version that has a ticked signal gets its own reference. */
+/** Each model version that breaches a ticked signal gets its own reference. */
 async function requestReferences(
   turn: Turn,
   person: Person,
@@ -118,7 +118,7 @@ async function requestReferences(
 ): Promise<void> {
   const { model, thread, channel } = incident;
   const { by: actor, reason } = actOf(turn, person, request.reason);
-  const versions = new Set(ticked(incident, request, 'expected').flatMap(({ breach }) => breach.version ?? []));
+  const versions = new Set(ticked(incident, request, 'expected').flatMap(({ versions }) => versions));
   for (const version of versions.size > 0 ? versions : [undefined])
     await addReferenceRequest(turn.sql, model, { span, version, actor, reason, thread, channel });
 }

@@ -23,6 +23,7 @@ import { summarise } from '../schedule/summaries.js';
 import { readState } from '../store/model-states.js';
 import { backlogs, type Content } from '../store/outbox.js';
 import { thresholdHistory } from '../store/threshold-versions.js';
+import { failureOf } from '../threads/respond.js';
 
 export interface Proposal {
   check: CheckId;
@@ -60,13 +61,13 @@ export async function status({ sources, say, clock }: Context, models: Model[]):
 }
 
 export async function performance({ sources, say }: Context, model: Model): Promise<Content> {
-  const progress = model.labels && (await readState(sources.store, model.name))?.progress;
+  const state = model.labels && (await readState(sources.store, model.name));
   const about = {
     model: model.name,
     hasLabels: model.labels !== undefined,
-    labelFailure: progress?.labelOutage?.message,
+    failure: state && failureOf(state),
   };
-  return performanceAnswer(forTask(say, model.task), about, progress?.standing ?? NO_STANDING);
+  return performanceAnswer(forTask(say, model.task), about, state?.progress?.standing ?? NO_STANDING);
 }
 
 export async function why({ sources, say }: Context, model: Model, check: string | undefined): Promise<Content> {

@@ -17,10 +17,18 @@ export interface Evidence {
 export const triggersOf = ({ findings }: Evidence): Finding[] =>
   findings.filter(({ threshold }) => threshold?.opensReview);
 
+/** An upgrade may measure a built-in threshold's severity another way. Across one, the values themselves are compared. */
+function isFarWorse(finding: Finding, known: Finding): boolean {
+  if (isUsersOwn(finding) || finding.threshold?.version === known.threshold?.version)
+    return isMuchWorse(severityOf(finding.breach), severityOf(known.breach));
+  const distance = ({ value }: Result): number => Math.abs((value ?? 0) - (known.breach.baseline ?? 0));
+  return isMuchWorse(distance(finding.breach), distance(known.breach));
+}
+
 /** Whether a finding says more than `evidence` did: it is a new breach, or much worse. */
 function addsTo(evidence: Evidence, finding: Finding): boolean {
   const known = triggersOf(evidence).find(({ key }) => key === finding.key);
-  return !known || finding.since > evidence.day || isMuchWorse(severityOf(finding.breach), severityOf(known.breach));
+  return !known || finding.since > evidence.day || isFarWorse(finding, known);
 }
 
 /**
@@ -40,7 +48,9 @@ export function warrantsReview(current: Evidence, reviewed: Evidence | undefined
 
 export function hasMateriallyChanged(frozen: Evidence, current: Evidence): boolean {
   const basis = (evidence: Evidence): string => {
-    const limits = triggersOf(evidence).map(({ key, threshold }) => `${key} ${threshold?.version}`);
+    const limits = triggersOf(evidence).map(
+      ({ key, threshold }) => `${key} ${threshold?.builtIn ? '' : threshold?.version}`,
+    );
     return JSON.stringify([evidence.referenceChoice, limits.sort()]);
   };
   return (

@@ -1,6 +1,7 @@
 import type { Model } from '../config/model.js';
+import { isBlocked } from '../incidents/findings.js';
 import type { Act } from '../incidents/mutes.js';
-import { type Evidence, hasMateriallyChanged, triggersOf } from './evidence.js';
+import { type Evidence, hasMateriallyChanged, triggersOf, warrantsReview } from './evidence.js';
 import type { PipelineCall } from './pipeline-call.js';
 
 export interface Review {
@@ -51,12 +52,20 @@ export function openReview(model: Model, number: number, evidence: Evidence, now
 }
 
 /** Keeps an open review true to the present. What is measured on broken data changes no evidence. */
-export function advanceReview(review: Review, current: Evidence, blocked: boolean, now: Date): Review {
+export function advanceReview(review: Review, current: Evidence, now: Date): Review {
+  const blocked = isBlocked(current.findings);
   if (new Date(review.expiresAt) <= now) return { ...review, status: 'expired' };
   if (blocked) return { ...review, blocked };
   if (!review.requested && triggersOf(current).length === 0) return { ...review, blocked, status: 'withdrawn' };
   if (!hasMateriallyChanged(review.evidence, current)) return { ...review, blocked };
   return { ...review, blocked, evidence: current, edition: review.edition + 1, approvals: [] };
+}
+
+/** The review that a threshold opens now, if any. `latest` is the model's last, brought up to date. */
+export function nextReview(latest: Review | undefined, model: Model, current: Evidence, now: Date): Review | undefined {
+  const reviewed = latest?.status === 'withdrawn' ? undefined : latest?.evidence;
+  if (latest?.status === 'open' || isBlocked(current.findings) || !warrantsReview(current, reviewed)) return undefined;
+  return openReview(model, (latest?.number ?? 0) + 1, current, now);
 }
 
 export function refusalOf(review: Review, attempt: Attempt, now: Date): DecisionRefusal | undefined {

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { gateResults } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
+import { advanceSignals } from '../alerts/signals.js';
 import type { Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
 import { diagnose } from '../explain/diagnose.js';
 import type { Diagnosis } from '../explain/findings.js';
 import type { Sources } from '../history/sources.js';
-import type { Finding } from '../incidents/findings.js';
+import { type Finding, isBlocking, withThresholds } from '../incidents/findings.js';
 import { oldBatchMessage } from '../messages/incident.js';
 import { readBatch } from '../reports/gate.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
@@ -15,6 +16,8 @@ import { openIncidents } from '../store/incidents.js';
 import { show } from '../store/outbox.js';
 import { readVerdicts } from '../store/verdicts.js';
 import { replyIn } from '../threads/incident-thread.js';
+import type { Judged } from './judge-days.js';
+import { thresholdsInForce } from './rules.js';
 
 /** A batch that the gate blocked, as it stands now. */
 export interface GatedBatch extends BlockedBatch {
@@ -46,14 +49,26 @@ export async function lookAtBatches(
   return gated;
 }
 
+/** What blocked the earlier batches that nobody has heard of, less what an open signal has been blocking since. */
+function untoldIn({ gated, before, progress, rules }: Judged, isFirstStart: boolean): Finding[] {
+  const signals = gated
+    .filter(({ day, known }) => !known && (day <= before.through || isFirstStart))
+    .flatMap((batch) => advanceSignals([], batch).started)
+    .filter(
+      ({ key, since }) => !progress.findings.some((one) => one.key === key && one.since <= since && isBlocking(one)),
+    );
+  return withThresholds(signals, thresholdsInForce(rules));
+}
+
 export async function recordBatches(
   turn: Turn,
   { name, owner, channel }: Model,
-  gated: GatedBatch[],
-  untold: Finding[],
+  judged: Judged,
+  isFirstStart: boolean,
 ): Promise<void> {
   const { sql, now, say } = turn;
-  for (const batch of gated) await markLookedAt(sql, name, batch);
+  for (const batch of judged.gated) await markLookedAt(sql, name, batch);
+  const untold = untoldIn(judged, isFirstStart);
   if (untold.length === 0) return;
   const breached = ({ since, breach, threshold }: Finding): AuditEvent => ({
     kind: 'run.blocked',

@@ -1,119 +1,115 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { judgeDay } from '../alerts/judge.js';
+import { breachesOn, type ReplayedDay, type ReplayStart, replayDays, verdictsOver } from '../alerts/replay.js';
+import type { Verdict } from '../alerts/result.js';
+import type { Signal } from '../alerts/signals.js';
 import type { Context } from '../bot/context.js';
 import type { Model } from '../config/model.js';
-import { addDays, type Day, later } from '../days/days.js';
+import { addDays, type Day, later, type Span } from '../days/days.js';
+import { diagnose, movedOnBatch } from '../explain/diagnose.js';
+import type { Diagnosis } from '../explain/findings.js';
 import { loadTimeline } from '../history/load-timeline.js';
-import { byImportance, type Finding, isBlocking } from '../incidents/findings.js';
-import { advanceSignals, type Signal } from '../incidents/signals.js';
-import { needsMatureLabels } from '../measures/registry.js';
+import { byImportance, type Finding, hasKey, isBreaching, isOnLabels, withThresholds } from '../incidents/findings.js';
+import { advanceStanding } from '../incidents/standing.js';
+import { type Arrival, arrivalsIn } from '../incidents/versions.js';
+import type { Timeline } from '../measures/timeline.js';
 import type { ModelState, Progress } from '../store/model-states.js';
-import type { ReferenceChoice } from '../store/references.js';
-import { latestVersions, type ThresholdVersion } from '../store/threshold-versions.js';
-import { type PackedVerdict, readVerdicts, type StoredVerdict } from '../store/verdicts.js';
-import type { GatedBatch } from './gated-batches.js';
+import type { Sql } from '../store/store.js';
+import type { ThresholdVersion } from '../store/threshold-versions.js';
+import { type PackedVerdict, packVerdict, readVerdicts } from '../store/verdicts.js';
 import { type Plan, planLook } from './plan-look.js';
 import { REPAIR_DAYS } from './recheck-days.js';
-import { type Replayed, replayDays } from './replay-days.js';
+import { basisOf, thresholdsInForce, withLapses } from './rules.js';
 
 /** What one look at a model found. Nothing of it is stored yet. */
-export interface Judged extends Pick<Plan, 'revised' | 'rulesChanged' | 'choices' | 'gated'> {
+export interface Judged extends Plan {
   progress: Progress;
   verdicts: PackedVerdict[];
-  /** Signals that started on a new day and have already recovered. */
-  passed: Finding[];
-  /** What the gate found in earlier batches, which no incident shows as blocked. */
-  untold: Finding[];
+  ended: Finding[];
+  arrivals: Arrival[];
 }
 
-/** A signal lapses with the threshold or the reference that raised it, and must breach afresh under the new one. */
-function survivors(eve: StoredVerdict, history: ThresholdVersion[], choices: ReferenceChoice[]): Signal[] {
-  return eve.signals.filter(
-    ({ breach }) =>
-      !history.some(({ id, threshold }) => id > eve.thresholdsThrough && threshold === breach.threshold) &&
-      !choices.some(({ id, version }) => id > eve.referenceChoice && version === (breach.version ?? '')),
-  );
+async function startOf(sql: Sql, model: Model, plan: Plan, { from }: Span): Promise<ReplayStart> {
+  const { before, basis, rules, labelOutage } = plan;
+  const [eve] = await readVerdicts(sql, model.name, { from: addDays(from, -1), to: addDays(from, -1) });
+  return {
+    open: eve && withLapses(eve.signals, rules, eve),
+    told: { signals: withLapses(before.findings, rules, basis), through: before.through },
+    withoutLabels: labelOutage !== undefined,
+  };
 }
 
-/** A day that is not complete gets no verdict, but its block counts from now until a repair. */
-function withHeldBatch(replayed: Replayed, batch: GatedBatch): Replayed {
-  return { ...replayed, open: advanceSignals(replayed.open, batch).open, diagnosis: batch.diagnosis };
+/** `last` is the last day that had breaches: between monthly batches, that is not the last day judged. */
+function diagnosisOf(
+  timeline: Timeline,
+  day: Day,
+  last: ReplayedDay<Verdict> | undefined,
+  held: Signal[],
+): Diagnosis | undefined {
+  const breaches = [...(last ? breachesOn(last) : []), ...held.filter(isBreaching).map(({ latest }) => latest)];
+  if (breaches.length === 0) return undefined;
+  // The labels behind a held signal were read before the outage.
+  const diagnosis = diagnose({ ...timeline, labelFailure: undefined }, breaches, last?.verdict.day ?? day);
+  return { ...diagnosis, folded: last && movedOnBatch(last.verdict).filter((result) => !breaches.includes(result)) };
 }
 
-/** What blocked some batches, less what an open signal has been blocking since. */
-function untoldIn(batches: GatedBatch[], open: Signal[]): Signal[] {
-  return batches
-    .flatMap((batch) => advanceSignals([], batch).started)
-    .filter(({ key, since }) => !open.some((one) => one.key === key && one.since <= since && isBlocking(one)));
-}
-
-function withThresholds(signals: Signal[], history: ThresholdVersion[]): Finding[] {
-  const versions = latestVersions(history);
-  return signals.map((signal) => {
-    const { definition, version = 0 } = versions.get(signal.breach.threshold ?? '') ?? {};
-    return { ...signal, threshold: definition ? { ...definition, version } : undefined };
-  });
-}
-
-/** Judges the days that are new, and again from the first that has changed. */
+/** Replays the days that are new, and those from the first that has changed. */
 export async function judgeDays(
   { sources, clock, stopping }: Context,
   model: Model,
   state: ModelState | undefined,
-  history: ThresholdVersion[],
+  thresholds: ThresholdVersion[],
   labelFailure?: string,
 ): Promise<Judged> {
   const options = { now: clock(), labelFailure };
-  const { before, days, floor, stamps, labelOutage, labelsLateBy, ...causes } = await planLook(
-    sources,
-    model,
-    state,
-    history,
-    options,
-  );
-  if (!days) return { ...causes, progress: { ...before, stamps, labelOutage }, verdicts: [], passed: [], untold: [] };
+  const plan = await planLook(sources, model, state, thresholds, options);
+  const { before, days, floor, stamps, labelOutage, rules } = plan;
+  if (!days) return { ...plan, progress: { ...before, stamps, labelOutage }, verdicts: [], ended: [], arrivals: [] };
 
-  const dayBefore = addDays(days.from, -1);
-  const [eve] = await readVerdicts(sources.store, model.name, { from: dayBefore, to: dayBefore });
-  // A signal on labels cannot start again without them, so it is held as it stands and takes no part in the replay.
-  const isHeld = ({ breach }: Signal): boolean => labelOutage !== undefined && needsMatureLabels(breach.check);
-  const held = before.findings.filter(isHeld);
-  const start = {
-    open: eve ? survivors(eve, history, causes.choices).filter((signal) => !isHeld(signal)) : [],
-    standing: before.standing,
-    diagnosis: before.diagnosis,
-    openOnEve: eve?.signals ?? [],
-    held,
-    told: causes.revised.length > 0 && !causes.rulesChanged ? before.findings.filter((signal) => !isHeld(signal)) : [],
-  };
+  const start = await startOf(sources.store, model, plan, days);
   const timeline = await loadTimeline(sources, model, days, options);
-  let replayed = await replayDays(timeline, days, start, stopping);
-  for (const batch of causes.gated) if (batch.blocked && batch.day > days.to) replayed = withHeldBatch(replayed, batch);
+  const [verdicts, ended]: [PackedVerdict[], Signal[]] = [[], []];
+  const blockedDays = before.blockedDays.filter((day) => day < days.from);
+  let { standing } = before;
+  let open: Signal[] = [];
+  let breached: ReplayedDay<Verdict> | undefined;
+  const judged = verdictsOver(days, (day) => judgeDay(timeline, day));
+  for (const replayed of replayDays(judged, start)) {
+    const { verdict } = replayed;
+    open = replayed.open;
+    ended.push(...replayed.ended);
+    verdicts.push(packVerdict(verdict, open));
+    standing = advanceStanding(standing, model, verdict);
+    if (verdict.blocked) blockedDays.push(verdict.day);
+    if (breachesOn(replayed).length > 0) breached = replayed;
+    await letOthersRun(undefined, { signal: stopping });
+  }
+  // A day that is not complete gets no verdict, but the gate's block counts from now until a repair.
+  const unfinished = plan.gated.filter(({ blocked, day }) => blocked && day > days.to);
+  open = [...replayDays(unfinished, { open })].at(-1)?.open ?? open;
 
-  const { open, recovered, standing, diagnosis, verdicts } = replayed;
-  const firstUnseen = ({ breach }: Signal): Day =>
-    (needsMatureLabels(breach.check) && before.labelOutage?.from) || addDays(before.through, 1);
-  const isUnheardOf = (signal: Signal): boolean =>
-    signal.since >= firstUnseen(signal) &&
-    !before.findings.some((told) => told.key === signal.key && told.since === signal.since);
-  const oldBatches = causes.gated.filter(({ day, known }) => !known && (day <= before.through || !state?.progress));
-  const blockedDays = [...before.blockedDays.filter((day) => day < days.from), ...replayed.blockedDays];
-  const lateBy = labelsLateBy ?? (days.to === before.through ? before.diagnosis?.labelsLateBy : undefined);
-  const isOnLabels = open.some(({ breach }) => needsMatureLabels(breach.check));
+  const onLabels = open.filter(isOnLabels);
+  const held = labelOutage ? onLabels : [];
+  const diagnosis =
+    open.length > 0 &&
+    (unfinished.at(-1)?.diagnosis ??
+      diagnosisOf(timeline, days.to, open.length > held.length ? breached : undefined, held) ??
+      before.diagnosis);
+  const lateBy = plan.labelsLateBy ?? (days.to === before.through ? before.diagnosis?.labelsLateBy : undefined);
+  const inForce = thresholdsInForce(rules);
   return {
-    ...causes,
+    ...plan,
     verdicts,
-    passed: withThresholds(recovered.filter(isUnheardOf), history),
-    untold: withThresholds(untoldIn(oldBatches, open), history),
+    ended: withThresholds(ended, inForce).filter(({ key }) => !hasKey(open, key)),
+    arrivals: arrivalsIn(timeline, days),
     progress: {
       floor,
       through: days.to,
       stamps,
       blockedDays: blockedDays.filter((day) => day >= later(floor, addDays(days.to, -REPAIR_DAYS))),
-      thresholdsThrough: history.at(-1)?.id ?? 0,
-      findings: byImportance([...withThresholds(open, history), ...held]),
-      diagnosis:
-        open.length + held.length > 0
-          ? diagnosis && { ...diagnosis, labelsLateBy: isOnLabels ? lateBy : undefined }
-          : undefined,
+      thresholdsThrough: basisOf(rules).thresholdsThrough,
+      findings: byImportance(withThresholds(open, inForce)),
+      diagnosis: diagnosis ? { ...diagnosis, labelsLateBy: onLabels.length > 0 ? lateBy : undefined } : undefined,
       standing,
       labelOutage,
     },

@@ -4,23 +4,25 @@ import type { RunOptions, Sources } from '../history/sources.js';
 import { NO_STANDING } from '../incidents/standing.js';
 import { batchesToLookAt } from '../store/blocked-batches.js';
 import type { ModelState, Progress } from '../store/model-states.js';
-import { type ReferenceChoice, referenceChoices } from '../store/references.js';
+import { referenceChoices } from '../store/references.js';
 import type { Sql } from '../store/store.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
-import { readVerdicts } from '../store/verdicts.js';
+import { type Basis, readVerdicts } from '../store/verdicts.js';
 import { type GatedBatch, lookAtBatches } from './gated-batches.js';
 import { type Rechecked, recheckDays } from './recheck-days.js';
+import { basisOf, changesSince, type Rules } from './rules.js';
 
 /** What one look at a model has to judge, and why. */
 export interface Plan extends Pick<Progress, 'floor' | 'stamps' | 'labelOutage'>, Pick<Rechecked, 'labelsLateBy'> {
   before: Progress;
+  /** What that was judged by. */
+  basis: Basis;
+  rules: Rules;
   /** Absent when nothing is new and nothing has changed. */
   days?: Span;
   /** Days whose rows or labels have changed since they were judged. */
   revised: Day[];
   rulesChanged: boolean;
-  /** Every choice of reference so far, oldest first. */
-  choices: ReferenceChoice[];
   gated: GatedBatch[];
 }
 
@@ -54,7 +56,7 @@ export async function planLook(
   sources: Sources,
   model: Model,
   state: ModelState | undefined,
-  history: ThresholdVersion[],
+  thresholds: ThresholdVersion[],
   options: RunOptions,
 ): Promise<Plan> {
   const { store } = sources;
@@ -73,22 +75,27 @@ export async function planLook(
   const overturned = gated.filter(({ day, blocked, known }) => suspects.includes(day) && blocked !== known);
   const revisions = [...changed, ...overturned.map(({ day }) => ({ day, judgedOn: day }))];
 
-  const choices = await referenceChoices(store, model.name);
-  const newReference = state?.progress !== undefined && choices.some(({ id }) => id > state.referenceChoice);
-  const newThreshold = state?.progress !== undefined && history.some(({ id }) => id > before.thresholdsThrough);
-  const rulesChanged = newReference || newThreshold;
+  const rules = { thresholds, choices: await referenceChoices(store, model.name) };
+  const basis = state?.progress
+    ? { thresholdsThrough: before.thresholdsThrough, referenceChoice: state.referenceChoice }
+    : basisOf(rules);
+  const { reference: newReference, limits } = changesSince(rules, basis);
+  const rulesChanged = newReference || limits.length > 0;
 
-  let start = addDays(before.through, 1);
-  if (rulesChanged || gated.length > 0) start = earlier(start, to);
-  // Signals lapse with the old rules, and the empty days between two batches could not raise them again.
-  if (rulesChanged && model.cadence !== 'daily') start = (await lastBatchJudged(store, model, before.through)) ?? start;
   const outage = before.labelOutage;
-  if (outage && labelFailure === undefined) start = earlier(start, later(before.floor, outage.replayFrom));
-  const floor = newReference ? start : before.floor;
-  const from = later(floor, [start, ...revisions.map(({ judgedOn }) => judgedOn)].reduce(earlier));
+  const starts = [addDays(before.through, 1)];
+  if (rulesChanged || gated.length > 0) starts.push(to);
+  // New rules apply from the latest batch: the empty days after it would show nothing.
+  if (rulesChanged && model.cadence !== 'daily')
+    starts.push((await lastBatchJudged(store, model, before.through)) ?? to);
+  if (outage && labelFailure === undefined) starts.push(later(before.floor, outage.replayFrom));
+  const floor = newReference ? starts.reduce(earlier) : before.floor;
+  const from = later(floor, [...starts, ...revisions.map(({ judgedOn }) => judgedOn)].reduce(earlier));
   const firstMissed = outage?.from ?? addDays(state?.progress?.through ?? to, 1);
   return {
     before,
+    basis,
+    rules,
     floor,
     stamps,
     labelsLateBy,
@@ -99,7 +106,6 @@ export async function planLook(
     days: from <= to ? { from, to } : undefined,
     revised: [...new Set(revisions.flatMap(({ day, judgedOn }) => (judgedOn >= from ? day : [])))].sort(),
     rulesChanged,
-    choices,
     gated,
   };
 }

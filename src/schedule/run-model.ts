@@ -1,16 +1,18 @@
 import { type Context, safeMessage, type Turn, takeTurn } from '../bot/context.js';
 import { UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
-import { addDays, DAY_MS, startOfDay } from '../days/days.js';
-import { hasKey } from '../incidents/findings.js';
+import { addDays, DAY_MS, type Day, startOfDay } from '../days/days.js';
+import { type Finding, isOnLabels } from '../incidents/findings.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
-import { type Failure, type ModelState, readState } from '../store/model-states.js';
+import { type FailedRuns, type ModelState, readState } from '../store/model-states.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { saveVerdict } from '../store/verdicts.js';
 import { respond } from '../threads/respond.js';
+import { announceVersions } from './announce-versions.js';
 import { buildRequestedReferences } from './build-requested-references.js';
 import { recordBatches } from './gated-batches.js';
 import { type Judged, judgeDays } from './judge-days.js';
+import { basisOf } from './rules.js';
 import { recordReferences, recordThresholds } from './track-changes.js';
 
 const MINUTE_MS = 60_000;
@@ -42,33 +44,37 @@ function runEvents(model: Model, state: ModelState, { progress, verdicts, revise
   return events.map((event) => ({ ...event, model: model.name }));
 }
 
+/** The signals that came and went on days that nobody has heard of. A first start tells only what is breaching now. */
+function passedSince({ progress: told }: ModelState, { ended }: Judged): Finding[] {
+  if (!told) return [];
+  const firstUnheard = (signal: Finding): Day =>
+    (isOnLabels(signal) && told.labelOutage?.from) || addDays(told.through, 1);
+  return ended.filter(
+    (signal) =>
+      signal.since >= firstUnheard(signal) &&
+      !told.findings.some(({ key, since }) => key === signal.key && since === signal.since),
+  );
+}
+
 async function recordJudged(turn: Turn, model: Model, state: ModelState, judged: Judged): Promise<void> {
   const { sql, now } = turn;
-  const { progress, verdicts, revised, rulesChanged, choices } = judged;
-  const referenceChoice = choices.at(-1)?.id ?? 0;
-  await recordReferences(turn, model, state, choices);
-  for (const verdict of verdicts) {
-    await saveVerdict(sql, model.name, verdict, {
-      thresholdsThrough: progress.thresholdsThrough,
-      referenceChoice,
-      now,
-    });
-  }
+  const { progress, verdicts, ended, revised, rulesChanged, rules } = judged;
+  const basis = basisOf(rules);
+  await recordReferences(turn, model, state, rules.choices);
+  for (const verdict of verdicts) await saveVerdict(sql, model.name, verdict, { ...basis, now });
   await appendAudit(sql, now, runEvents(model, state, judged, now));
-  // A first start tells only what is breaching now. Its history is in the stored verdicts.
-  const passed = state.progress ? judged.passed.filter(({ key }) => !hasKey(progress.findings, key)) : [];
-  const labelsResumed = Boolean(model.labels && state.progress?.labelOutage && !progress.labelOutage);
+  const versions = await announceVersions(turn, model, state, judged);
   await respond(
     turn,
     model,
-    { ...state, progress, referenceChoice, failure: undefined, retryAt: undefined },
-    { passed, revised, rulesChanged, labelsResumed },
+    { ...state, ...versions, progress, referenceChoice: basis.referenceChoice, failure: undefined, retryAt: undefined },
+    { ended, passed: passedSince(state, judged), revised, rulesChanged },
   );
-  await recordBatches(turn, model, judged.gated, judged.untold);
+  await recordBatches(turn, model, judged, !state.progress);
 }
 
 /** Whether a failure now would be past the retries. */
-function hasLasted(failure: Failure | undefined, now: Date): boolean {
+function hasLasted(failure: FailedRuns | undefined, now: Date): boolean {
   if (!failure) return false;
   return failure.attempts >= RETRY_MINUTES.length || now.getTime() - Date.parse(failure.since) >= LASTING_MS;
 }
@@ -97,7 +103,7 @@ async function judgeWhatIsReadable(
 async function recordFailure(turn: Turn, model: Model, state: ModelState, message: string): Promise<void> {
   const { sql, now } = turn;
   const { since = now.toISOString(), attempts = 0 } = state.failure ?? {};
-  const failure: Failure = { since, attempts: attempts + 1, message, lasting: hasLasted(state.failure, now) };
+  const failure: FailedRuns = { since, attempts: attempts + 1, message, lasting: hasLasted(state.failure, now) };
   const retryAt = new Date(now.getTime() + (RETRY_MINUTES[attempts] ?? LATER_RETRY_MINUTES) * MINUTE_MS).toISOString();
   if (attempts === 0)
     await appendAudit(sql, now, [{ kind: 'run.failed', model: model.name, reason: message, detail: {} }]);

@@ -27,7 +27,9 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
     const { through, standing } = state?.progress ?? {};
     // A failure that is still being retried is not an incident yet, but it is not fine either.
     const known: Trouble = state ? troubleOf(state) : { findings: [] };
-    const trouble = { ...known, failure: state?.failure?.message ?? known.failure };
+    const trouble: Trouble = state?.failure
+      ? { ...known, failure: { of: 'checks', message: state.failure.message } }
+      : known;
     const late = through !== undefined && addDays(through, 1) < lastCompleteDay(now, model);
     const incident = incidents.find((one) => one.model === model.name);
     const review = reviews.find((one) => one.model === model.name);
@@ -42,7 +44,6 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
       late,
       findings: byImportance(trouble.findings),
       failure: trouble.failure,
-      labelFailure: trouble.labelFailure,
       standing,
       thread: incident?.thread,
       unacknowledged: incident !== undefined && !incident.acknowledgedBy && needsAttention(incident),

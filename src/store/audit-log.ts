@@ -7,6 +7,7 @@ export type AuditKind =
   | `incident.${'opened' | 'acknowledged' | 'reminded' | 'closed'}`
   | `threshold.${'set' | 'changed' | 'removed'}`
   | 'reference.chosen'
+  | 'version.started'
   | `review.${'opened' | 'refreshed' | 'approved' | 'rejected' | 'expired' | 'withdrawn'}`
   | `pipeline.${'accepted' | 'failed' | 'retried'}`
   | `digest.queued`

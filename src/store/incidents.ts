@@ -1,9 +1,10 @@
 import type { Incident } from '../incidents/incident.js';
+import { migratedIncident } from './older-documents.js';
 import type { Sql } from './store.js';
 
 async function incidentsWhere(sql: Sql, condition: string, ...params: unknown[]): Promise<Incident[]> {
   const rows = await sql.query<{ body: Incident }>(`select body from incidents where ${condition}`, params);
-  return rows.map(({ body }) => body);
+  return rows.map(({ body }) => migratedIncident(body));
 }
 
 export async function latestIncident(sql: Sql, model: string): Promise<Incident | undefined> {

@@ -1,8 +1,11 @@
 import type { Day } from '../days/days.js';
 import type { Diagnosis } from '../explain/findings.js';
 import type { Finding } from '../incidents/findings.js';
-import type { Mute } from '../incidents/mutes.js';
+import { acceptedPeriods, type Responses } from '../incidents/mutes.js';
 import type { Standing } from '../incidents/standing.js';
+import type { Retrains } from '../incidents/versions.js';
+import type { AcceptedPeriod } from '../measures/timeline.js';
+import { migratedState } from './older-documents.js';
 import type { Sql } from './store.js';
 
 /** The labels cannot be read, and days are being judged without new ones. */
@@ -31,7 +34,8 @@ export interface Progress {
   labelOutage?: LabelOutage;
 }
 
-export interface Failure {
+/** Runs that have failed in a row. */
+export interface FailedRuns {
   since: string;
   attempts: number;
   message: string;
@@ -39,7 +43,7 @@ export interface Failure {
   lasting: boolean;
 }
 
-export interface ModelState {
+export interface ModelState extends Responses {
   /** Counts completed runs, so that a run can tell whether another overtook it. */
   runs: number;
   checkedAt: string;
@@ -47,8 +51,10 @@ export interface ModelState {
   /** The id of the latest reference choice that has been recorded and judged against. */
   referenceChoice: number;
   progress?: Progress;
-  failure?: Failure;
-  mutes: Mute[];
+  failure?: FailedRuns;
+  /** Each version's first day, so that none is announced twice. */
+  arrived?: [version: string, day: Day][];
+  retrains?: Retrains;
 }
 
 export interface LastCheck {
@@ -65,11 +71,15 @@ export async function readStates(sql: Sql, models: string[]): Promise<Map<string
     'select model, state from model_states where model = any($1)',
     [models],
   );
-  return new Map(rows.map(({ model, state }) => [model, state]));
+  return new Map(rows.map(({ model, state }) => [model, migratedState(state)]));
 }
 
 export async function readState(sql: Sql, model: string): Promise<ModelState | undefined> {
   return (await readStates(sql, [model])).get(model);
+}
+
+export async function readAccepted(sql: Sql, model: string): Promise<AcceptedPeriod[]> {
+  return acceptedPeriods((await readState(sql, model)) ?? { mutes: [] });
 }
 
 export async function saveState(sql: Sql, model: string, state: ModelState): Promise<void> {

@@ -1,9 +1,10 @@
 import type { Review } from '../reviews/review.js';
+import { migratedReview } from './older-documents.js';
 import type { Sql } from './store.js';
 
 async function reviewsWhere(sql: Sql, condition: string, params: unknown[]): Promise<Review[]> {
   const rows = await sql.query<{ body: Review }>(`select body from reviews where ${condition}`, params);
-  return rows.map(({ body }) => body);
+  return rows.map(({ body }) => migratedReview(body));
 }
 
 export async function latestReview(sql: Sql, model: string): Promise<Review | undefined> {

@@ -1,7 +1,8 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Result, Verdict } from '../alerts/result.js';
+import type { Signal } from '../alerts/signals.js';
 import type { Day, Span } from '../days/days.js';
-import type { Signal } from '../incidents/signals.js';
+import { migratedSignals } from './older-documents.js';
 import type { Sql } from './store.js';
 
 /** A verdict without the routine `ok` results, and the signals that were open after it. */
@@ -59,5 +60,8 @@ export async function readVerdicts(sql: Sql, model: string, { from, to }: Span):
      from verdicts where model = $1 and day between $2 and $3 order by day, revision desc`,
     [model, from, to],
   );
-  return rows.map(({ body, ...row }) => ({ ...JSON.parse(inflateRawSync(body).toString()), ...row }));
+  return rows.map(({ body, ...basis }) => {
+    const kept: KeptVerdict = JSON.parse(inflateRawSync(body).toString());
+    return { ...kept, signals: migratedSignals(kept.signals), ...basis };
+  });
 }

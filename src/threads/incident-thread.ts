@@ -5,6 +5,7 @@ import { isWorthTelling, mergeNews, type News } from '../incidents/news.js';
 import { incidentMessage } from '../messages/incident.js';
 import { newsMessage } from '../messages/news.js';
 import { incidentsInThread } from '../store/incidents.js';
+import { migratedNews } from '../store/older-documents.js';
 import { type Content, show, takeUnsent } from '../store/outbox.js';
 
 type Thread = Pick<Incident, 'thread' | 'channel'>;
@@ -33,7 +34,7 @@ export async function tellNews(
   shared: boolean,
 ): Promise<void> {
   const series = `${thread}/news`;
-  const untold = (await takeUnsent<News[]>(sql, series)).flat();
+  const untold = (await takeUnsent<News[]>(sql, series)).flat().map(migratedNews);
   const older = untold.find(({ model }) => model === news.model);
   const facts = [...untold.filter((other) => other !== older), older ? mergeNews(older, news) : news].filter(
     isWorthTelling,

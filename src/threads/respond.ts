@@ -1,33 +1,36 @@
 import type { Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
-import type { Trouble } from '../incidents/incident.js';
+import type { Failure, Trouble } from '../incidents/incident.js';
 import { advanceMutes, withMutes } from '../incidents/mutes.js';
 import type { Seen } from '../incidents/news.js';
 import { type ModelState, saveState } from '../store/model-states.js';
 import { trackIncident } from './track-incident.js';
 import { trackReview } from './track-review.js';
 
-export function troubleOf({ progress, failure, mutes }: ModelState): Trouble {
-  return {
-    findings: withMutes(progress?.findings ?? [], mutes),
-    diagnosis: progress?.diagnosis,
-    failure: failure?.lasting ? failure.message : undefined,
-    labelFailure: progress?.labelOutage?.message,
-  };
+/** A run that failed counts only once its retries have failed too. */
+export function failureOf({ progress, failure }: ModelState): Failure | undefined {
+  if (failure?.lasting) return { of: 'checks', message: failure.message };
+  return progress?.labelOutage && { of: 'labels', message: progress.labelOutage.message };
 }
+
+export const troubleOf = (state: ModelState): Trouble => ({
+  findings: withMutes(state.progress?.findings ?? [], state.mutes),
+  diagnosis: state.progress?.diagnosis,
+  failure: failureOf(state),
+});
 
 /** Saves a model's state, and brings its incident and its review into line with it. */
 export async function respond(
   turn: Turn,
   model: Model,
   given: ModelState,
-  run: Omit<Seen, 'woken' | 'worsened'> = { passed: [], revised: [], rulesChanged: false },
+  run: Omit<Seen, 'woken' | 'worsened'> = { ended: [], passed: [], revised: [], rulesChanged: false },
 ): Promise<void> {
-  const { kept, woken, worsened } = advanceMutes(given.mutes, given.progress?.findings ?? [], turn.now);
-  const state = { ...given, mutes: kept };
+  const { woken, worsened, ...responses } = advanceMutes(given, given.progress?.findings ?? [], run.ended, turn.now);
+  const state = { ...given, ...responses };
   const trouble = troubleOf(state);
   await saveState(turn.sql, model.name, state);
-  const passed = withMutes(run.passed, kept).filter(({ mute }) => !mute);
+  const passed = withMutes(run.passed, state.mutes).filter(({ mute }) => !mute);
   await trackIncident(turn, model, trouble, state.progress?.standing, { ...run, passed, woken, worsened });
   await trackReview(turn, model, state, trouble);
 }

@@ -1,15 +1,7 @@
 import { modelNames, type Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
-import {
-  advanceIncident,
-  failuresOf,
-  type Incident,
-  leadOf,
-  needsAttention,
-  openIncident,
-  type Trouble,
-} from '../incidents/incident.js';
+import { type Incident, leadOf, needsAttention, stepIncident, type Trouble } from '../incidents/incident.js';
 import { type News, newsOf, type Seen } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
 import { note } from '../messages/blocks.js';
@@ -28,14 +20,15 @@ function eventsOf(before: Incident, after: Incident, news: News, opened: boolean
   });
   const breached = ({ since, breach, threshold }: Finding): AuditEvent =>
     event('signal.breached', { since, result: breach, threshold });
-  const recovered = ({ since, latest }: Finding): AuditEvent => event('signal.recovered', { since, result: latest });
+  const recovered = ({ since, latest, supersededBy }: Finding): AuditEvent =>
+    event('signal.recovered', { since, result: latest, supersededBy });
   const started = after.findings.filter(({ key }) => !hasKey(before.findings, key) || hasKey(news.started, key));
   return [
     ...(opened
-      ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, failuresOf(after)[0])]
+      ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, after.failure?.message)]
       : []),
     ...[...news.passed, ...started].map(breached),
-    ...[...news.passed, ...news.recovered].map(recovered),
+    ...[...news.passed, ...news.recovered, ...news.superseded].map(recovered),
     ...news.woken.map(({ latest }) => event('signal.unmuted', { cause: 'expired', result: latest })),
     ...news.worsened.map(({ latest }) => event('signal.unmuted', { cause: 'worse', result: latest })),
     ...(after.reminded && !before.reminded ? [event('incident.reminded', { owner: after.owner })] : []),
@@ -53,16 +46,14 @@ export async function trackIncident(
 ): Promise<void> {
   const { sql, now, say, config } = turn;
   const latest = await latestIncident(sql, model.name);
-  const ongoing = latest?.closedAt ? undefined : latest;
-  if (!ongoing && !needsAttention(trouble) && seen.passed.length === 0) return;
+  const others = needsAttention(trouble) ? await openIncidents(sql, modelNames(config)) : [];
+  const step = stepIncident(latest, model, trouble, now, { passed: seen.passed, others });
+  if (!step) return;
 
-  const before =
-    ongoing ??
-    openIncident(model, (latest?.number ?? 0) + 1, trouble, await openIncidents(sql, modelNames(config)), now);
-  const incident = advanceIncident(before, model, trouble, seen.passed, now);
-  const news = newsOf(before, incident, seen);
+  const { before, after: incident, opened } = step;
+  const news = newsOf(before, incident, model, seen);
   await saveIncident(sql, incident);
-  await appendAudit(sql, now, eventsOf(before, incident, news, !ongoing));
+  await appendAudit(sql, now, eventsOf(before, incident, news, opened));
 
   const inThread = await showThread(turn, incident);
   const shared = inThread.length > 1;

@@ -1,12 +1,12 @@
 import type { Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
-import { byImportance, isBlocked } from '../incidents/findings.js';
+import { byImportance } from '../incidents/findings.js';
 import type { Trouble } from '../incidents/incident.js';
 import { MEASURES } from '../incidents/standing.js';
 import { note } from '../messages/blocks.js';
 import { reviewMessage } from '../messages/review.js';
-import { type Evidence, warrantsReview } from '../reviews/evidence.js';
-import { advanceReview, openReview, type Review, reviewKey } from '../reviews/review.js';
+import type { Evidence } from '../reviews/evidence.js';
+import { advanceReview, nextReview, type Review, reviewKey } from '../reviews/review.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import type { ModelState, Progress } from '../store/model-states.js';
 import { type Content, isUnsent, show } from '../store/outbox.js';
@@ -42,15 +42,9 @@ export function replyToReview({ sql, now }: Turn, review: Review, name: string, 
   return show(sql, now, { key: `${parent}/${name}`, channel: review.channel, parent, content });
 }
 
-async function keepCurrent(
-  turn: Turn,
-  model: Model,
-  before: Review,
-  evidence: Evidence,
-  blocked: boolean,
-): Promise<Review> {
+async function keepCurrent(turn: Turn, model: Model, before: Review, evidence: Evidence): Promise<Review> {
   const { sql, now, say } = turn;
-  const review = { ...advanceReview(before, evidence, blocked, now), channel: model.channel };
+  const review = { ...advanceReview(before, evidence, now), channel: model.channel };
   if (review.edition > before.edition) {
     await recordReview(turn, model, review, { kind: 'review.refreshed', detail: { evidence } });
     // A card that nobody has acted on is refreshed without a notification.
@@ -76,11 +70,9 @@ export async function trackReview(
 ): Promise<void> {
   if (!progress) return;
   const evidence = evidenceOf(progress, trouble, referenceChoice);
-  const blocked = isBlocked(trouble.findings);
   const stored = await latestReview(turn.sql, model.name);
-  const latest = stored?.status === 'open' ? await keepCurrent(turn, model, stored, evidence, blocked) : stored;
-  const reviewed = latest?.status === 'withdrawn' ? undefined : latest?.evidence;
-  if (latest?.status === 'open' || blocked || !warrantsReview(evidence, reviewed)) return;
-  const review = openReview(model, (latest?.number ?? 0) + 1, evidence, turn.now);
+  const latest = stored?.status === 'open' ? await keepCurrent(turn, model, stored, evidence) : stored;
+  const review = nextReview(latest, model, evidence, turn.now);
+  if (!review) return;
   await recordReview(turn, model, review, { kind: 'review.opened', detail: { evidence, expiresAt: review.expiresAt } });
 }

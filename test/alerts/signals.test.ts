@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { advanceSignals } from '../../src/alerts/signals.js';
 import { addDays } from '../../src/days/days.js';
-import { advanceSignals, afterRevision } from '../../src/incidents/signals.js';
 
 const STATES = {
   B: { status: 'breach', severity: 1.2 },
@@ -20,7 +20,7 @@ function story(days, { check = 'null_rate', blocked = false } = {}) {
         results: [{ check, subject: 'x', ...STATES[state] }],
       });
       open = changes.open;
-      return changes.started.length ? '+' : changes.recovered.length ? '-' : open.length ? '=' : ' ';
+      return changes.started.length ? '+' : changes.ended.length ? '-' : open.length ? '=' : ' ';
     })
     .join('');
 }
@@ -36,16 +36,3 @@ test('drift needs a calm week', () => expect(story('B.......', { check: 'psi' })
 
 test('drift measured on a blocked batch opens nothing', () =>
   expect(story('BB', { check: 'psi', blocked: true })).toBe('  '));
-
-test.each([
-  ['still near its limit stays open', 'n', false, ['2026-01-01']],
-  ['breaching again is the same breach', 'B', false, ['2026-01-01']],
-  ['now calm ends at once', '.', false, []],
-  ['no longer judged ends', '?', false, []],
-  ['of a broken batch ends', 'n', true, []],
-])('a signal that changed data erased and that is %s', (_, state, blocks, ages) => {
-  const on = (day, result) => ({ day, blocked: false, results: [{ check: 'null_rate', subject: 'x', ...result }] });
-  const told = advanceSignals([], on('2026-01-01', { ...STATES.B, blocks })).open;
-  const latest = on('2026-01-04', STATES[state]);
-  expect(afterRevision(advanceSignals([], latest).open, told, latest).map(({ since }) => since)).toEqual(ages);
-});

@@ -30,14 +30,16 @@ it('says once in the thread why a period cannot be the reference', async () => {
   expect(await chosenBy(office, RISK)).toEqual([]);
 });
 
-it.each([[['v1']], [['v2']], [['v1', 'v2']]])('renews the reference of the ticked versions %j only', async (ticked) => {
-  const office = await officeForTest({
-    models: { churn: { predictions: { ...MODEL.predictions, version: 'release' } } },
-  });
-  await office.warehouse.run("alter table scores add release text; update scores set release = 'v' || 1 + i / 3 % 2");
-  await office.alter('tenure = tenure + 15', 32);
-  await office.bot.wake();
-  const signals = ticked.map((version) => `Drift (PSI) in tenure (version ${version})`);
-  await office.fill(RISK, office.last('incident'), 'Expected', { ...ACCEPT, signals });
-  expect((await chosenBy(office, RISK)).map(({ detail }) => detail.version).sort()).toEqual(ticked);
-});
+it.each([[['v1']], [['v2']], [['v1', 'v2']]])(
+  'renews the reference of the breaching versions %j only',
+  async (shifted) => {
+    const office = await officeForTest({
+      models: { churn: { predictions: { ...MODEL.predictions, version: 'release' } } },
+    });
+    await office.warehouse.run("alter table scores add release text; update scores set release = 'v' || 1 + i / 3 % 2");
+    for (const version of shifted) await office.alter(`tenure = tenure + 15 * (release = '${version}')::int`, 32);
+    await office.bot.wake();
+    await office.fill(RISK, office.last('incident'), 'Expected', ACCEPT);
+    expect((await chosenBy(office, RISK)).map(({ detail }) => detail.version).sort()).toEqual(shifted);
+  },
+);

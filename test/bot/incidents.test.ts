@@ -122,9 +122,11 @@ it('gives failing checks their own thread when the same error is over for the ot
   await office.warehouse.run('create table copy as select * from scores');
   await office.pass(15);
   const [{ body: drifting }] = await office.store.query('select body from incidents where open');
-  const [{ reason: failure }] = await office.audit('run.failed');
+  const [{ reason: message }] = await office.audit('run.failed');
   const other = { ...office.bot.config.models[0], name: 'b' };
-  expect(openIncident(other, 1, { findings: [], failure }, [drifting], office.now()).thread).not.toBe(drifting.thread);
+  expect(
+    openIncident(other, 1, { findings: [], failure: { of: 'checks', message } }, [drifting], office.now()).thread,
+  ).not.toBe(drifting.thread);
 });
 
 it('retries a check that cannot run, then makes it an incident, while other models carry on', async () => {

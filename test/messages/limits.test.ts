@@ -80,7 +80,12 @@ describe.each([
     performance: times(200, (index) => ['estimated', 'realised', 'gap'].map((check) => result(index, check))).flat(),
     watching: [],
   };
-  const each = (index) => ({ model: name(index), owner: `U${index}OWNER`, findings, failure: reason });
+  const each = (index) => ({
+    model: name(index),
+    owner: `U${index}OWNER`,
+    findings,
+    failure: { of: 'checks', message: reason },
+  });
   const incidents = times(200, (index) => ({
     ...each(index),
     thread: `incident/C0/${name(0)}/1`,
@@ -94,9 +99,11 @@ describe.each([
     worsened: findings,
     woken: findings,
     recovered: findings,
+    superseded: findings.map((finding) => ({ ...finding, supersededBy: name(0) })),
     passed: findings,
     revised: [DAY],
   }));
+  const threads = times(200, () => ({ date: DAY, kind: 'input_drift', status: 'expired', ended: DAY }));
   const summaries = times(200, (index) => ({
     ...each(index),
     hasLabels: true,
@@ -173,10 +180,21 @@ describe.each([
       [
         answers.statusAnswer(say, summaries, []),
         answers.psiAnswer(say, name(0), SPAN, drifts),
-        answers.performanceAnswer(say, { model: name(0), hasLabels: true, labelFailure: name(1) }, standing),
+        answers.performanceAnswer(
+          say,
+          { model: name(0), hasLabels: true, failure: { of: 'labels', message: name(1) } },
+          standing,
+        ),
         answers.whyAnswer(say, name(0), thresholds, history, false),
         answers.whyAnswer(say, name(0), thresholds, history, true),
-        answers.backtestAnswer(say, name(0), { span: SPAN, alerts, blocked: [] }),
+        answers.backtestAnswer(say, name(0), {
+          span: SPAN,
+          alerts,
+          carried: alerts,
+          incidents: threads,
+          reviews: threads,
+          blocked: [],
+        }),
         answers.proposalAnswer(say, name(0), SPAN, threshold(0), { current: alerts, proposed: alerts }),
       ].flatMap(shareable),
   };

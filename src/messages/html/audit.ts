@@ -25,7 +25,7 @@ const TOPICS = {
   decisions: ['review', 'pipeline'],
   responses: ['incident', 'signal'],
   thresholds: ['threshold'],
-  references: ['reference'],
+  references: ['reference', 'version'],
 };
 
 // A spreadsheet set to another separator starts a new cell after it, even inside quotes.

@@ -85,7 +85,7 @@ export function trendsOf(model: Model, windows: Result[][]): Result[][] {
   const isComparable = ({ check, from, to }: Result): boolean =>
     check !== 'row_count' || wholeWindows({ from, to }, model.window).length > 0;
   const place = ([first]: Group<Result>): number => TRENDS.indexOf(first.check);
-  return groupBy(points.filter(isComparable), signalKey)
+  return groupBy(points.filter(isComparable), (point) => `${signalKey(point)} ${point.version}`)
     .filter((series) => series.some(({ value }) => value !== null))
     .sort((a, b) => place(a) - place(b));
 }

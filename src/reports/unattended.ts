@@ -1,0 +1,82 @@
+import { breachesOn, type ReplayedDay } from '../alerts/replay.js';
+import { type SignalName, signalKey } from '../alerts/result.js';
+import { thresholdsOf } from '../alerts/thresholds.js';
+import { addDays, type Day, startOfDay } from '../days/days.js';
+import { diagnose } from '../explain/diagnose.js';
+import type { Diagnosis, WouldOpen } from '../explain/findings.js';
+import { byImportance, type Finding, withThresholds } from '../incidents/findings.js';
+import { type Incident, stepIncident } from '../incidents/incident.js';
+import type { Timeline } from '../measures/timeline.js';
+import { triggersOf } from '../reviews/evidence.js';
+import { advanceReview, nextReview, type Review } from '../reviews/review.js';
+
+export interface Unattended {
+  incidents: WouldOpen[];
+  reviews: WouldOpen[];
+  follow(replayed: ReplayedDay): void;
+}
+
+const nameOf = ({ breach: { check, subject, version, segment } }: Finding): SignalName => ({
+  check,
+  subject,
+  version,
+  segment,
+});
+
+/** The bot's incidents and reviews, had it looked once a day and nobody answered. */
+export function unattended(timeline: Timeline): Unattended {
+  const { model } = timeline;
+  const inForce = thresholdsOf(model).map((threshold) => ({ ...threshold, version: 1 }));
+  const [incidents, reviews]: [WouldOpen[], WouldOpen[]] = [[], []];
+  let [incident, review]: [Incident | undefined, Review | undefined] = [undefined, undefined];
+  let diagnosis: Diagnosis | undefined;
+  let diagnosed = '';
+
+  /** Diagnosing is dear, and the kind of failure changes only with what is breaching. */
+  function rediagnose(replayed: ReplayedDay): void {
+    const breaches = breachesOn(replayed);
+    const names = [...new Set(breaches.map((breach) => `${signalKey(breach)} ${breach.blocks}`))].sort().join();
+    if (breaches.length === 0 || names === diagnosed) return;
+    [diagnosis, diagnosed] = [diagnose(timeline, breaches, replayed.verdict.day), names];
+  }
+
+  const opened = (date: Day, findings: Finding[]): WouldOpen => ({
+    date,
+    kind: diagnosis?.failure,
+    signals: findings.map(nameOf),
+    status: 'open',
+  });
+
+  function followIncident(day: Day, findings: Finding[], now: Date): void {
+    const step = stepIncident(incident, model, { findings, diagnosis }, now);
+    if (!step) return;
+    incident = step.after;
+    if (step.opened) incidents.push(opened(day, findings));
+    const entry = incidents.at(-1) as WouldOpen;
+    for (const name of findings.map(nameOf))
+      if (!entry.signals.some((known) => signalKey(known) === signalKey(name))) entry.signals.push(name);
+    if (incident.closedAt) Object.assign(entry, { status: 'resolved', ended: day });
+  }
+
+  function followReview(day: Day, findings: Finding[], now: Date): void {
+    const evidence = { day, findings, diagnosis, measures: [], referenceChoice: 0 };
+    if (review?.status === 'open') {
+      review = advanceReview(review, evidence, now);
+      if (review.status !== 'open') Object.assign(reviews.at(-1) as WouldOpen, { status: review.status, ended: day });
+    }
+    const next = nextReview(review, model, evidence, now);
+    if (next) reviews.push(opened(day, triggersOf(evidence)));
+    review = next ?? review;
+  }
+
+  function follow(replayed: ReplayedDay): void {
+    const { verdict, open, ended } = replayed;
+    if (open.length + ended.length === 0) return;
+    const now = new Date(startOfDay(addDays(verdict.day, 1), model.timezone).getTime() + model.readyAfterMs);
+    const findings = byImportance(withThresholds(open, inForce));
+    rediagnose(replayed);
+    followIncident(verdict.day, findings, now);
+    followReview(verdict.day, findings, now);
+  }
+  return { incidents, reviews, follow };
+}

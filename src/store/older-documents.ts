@@ -1,0 +1,93 @@
+// Migrates the documents of version 0.1.0 as they are read, and leaves later ones as they are. SQL cannot: verdicts
+// are compressed and never changed, and PostgreSQL's JSON operators refuse the NULs that warehouse values can hold.
+import { signalKey } from '../alerts/result.js';
+import { type Signal, worstFirst } from '../alerts/signals.js';
+import { earlier } from '../days/days.js';
+import type { Finding } from '../incidents/findings.js';
+import type { Failure, Incident } from '../incidents/incident.js';
+import { daysOf, type Mute } from '../incidents/mutes.js';
+import type { News } from '../incidents/news.js';
+import { groupsByKey } from '../plumbing/groups.js';
+import type { Review } from '../reviews/review.js';
+import type { ModelState } from './model-states.js';
+
+/** Each version of a model had a signal of its own. They become one, as old as the oldest, and the worst speaks. */
+export function migratedSignals<One extends Signal & { mute?: Mute }>(signals: One[]): One[] {
+  if (signals.every(({ rowsFrom }) => rowsFrom)) return signals;
+  return [...groupsByKey(signals, ({ breach }) => signalKey(breach))].map(([key, alike]) => {
+    const worst = alike.toSorted((a, b) => worstFirst(a.latest, b.latest))[0] as One;
+    const signal = {
+      ...worst,
+      key,
+      since: alike.map(({ since }) => since).reduce(earlier),
+      rowsFrom: alike.flatMap(({ since, breach }) => [since, breach.from]).reduce(earlier),
+      versions: alike.flatMap(({ breach }) => breach.version ?? []),
+      calmDays: Math.min(...alike.map(({ calmDays }) => calmDays)),
+    };
+    const mute = alike.every(({ mute }) => mute) ? worst.mute : undefined;
+    return { ...signal, mute: mute && { ...mute, key, covers: daysOf(signal) } };
+  });
+}
+
+/** A mute now covers every version, so it is kept only if no version's signal was left loud. */
+function migratedMutes(mutes: Mute[], findings: Finding[]): Mute[] {
+  if (mutes.every(({ covers }) => covers)) return mutes;
+  return [...groupsByKey(mutes, ({ signal }) => signalKey(signal))].flatMap(([key, alike]) => {
+    const own = findings.filter(({ breach }) => signalKey(breach) === key);
+    if (own.some((finding) => !alike.some((mute) => mute.key === finding.key))) return [];
+    const mute = alike.find(({ kind }) => kind === 'snooze') ?? alike[0];
+    const [signal] = migratedSignals(own);
+    const day = mute.at.slice(0, 10);
+    return {
+      ...mute,
+      key,
+      signal: { ...mute.signal, version: undefined },
+      severity: Math.max(...alike.map(({ severity }) => severity)),
+      blocks: alike.find(({ blocks }) => blocks)?.blocks,
+      covers: signal ? daysOf(signal) : { from: day, to: day },
+    };
+  });
+}
+
+/** There was one field for the checks and one for the labels, each a message. */
+function withTypedFailure<Document extends { failure?: Failure }>(document: Document): Document {
+  const { failure, labelFailure, ...rest } = document as { failure?: Failure | string; labelFailure?: string };
+  if (typeof failure === 'string') return { ...rest, failure: { of: 'checks', message: failure } } as Document;
+  return labelFailure === undefined
+    ? document
+    : ({ ...rest, failure: { of: 'labels', message: labelFailure } } as Document);
+}
+
+export function migratedState({ progress, mutes, ...rest }: ModelState): ModelState {
+  return {
+    ...rest,
+    progress: progress && { ...progress, findings: migratedSignals(progress.findings) },
+    mutes: migratedMutes(mutes, progress?.findings ?? []),
+  };
+}
+
+export function migratedIncident(incident: Incident): Incident {
+  const [findings, past] = [migratedSignals(incident.findings), migratedSignals(incident.past)];
+  return { ...withTypedFailure(incident), findings, past };
+}
+
+export const migratedReview = (review: Review): Review => ({
+  ...review,
+  evidence: { ...review.evidence, findings: migratedSignals(review.evidence.findings) },
+});
+
+/** News waits in the outbox while Slack is away. */
+export function migratedNews(news: News): News {
+  if (news.superseded) return news;
+  const { resumed, labelsResumed } = news as { resumed?: unknown; labelsResumed?: boolean };
+  const lists = (['started', 'worsened', 'woken', 'recovered', 'passed'] as const).map((name) => [
+    name,
+    migratedSignals(news[name]),
+  ]);
+  return {
+    ...withTypedFailure(news),
+    ...Object.fromEntries(lists),
+    superseded: [],
+    resumed: resumed ? 'checks' : labelsResumed ? 'labels' : undefined,
+  };
+}
