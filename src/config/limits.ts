@@ -10,6 +10,9 @@ export const LIMITS = {
   versions: 20,
   categoryLevels: 100,
   spanDays: 1100,
+  /** Drift goes unwatched during an event, so a mistyped year must not make one. */
+  eventDays: 45,
+  calendarEntries: 1000,
   textLength: 4000,
   commandsPerMinute: 30,
   sampleRowsPerDay: 2000,

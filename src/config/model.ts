@@ -1,3 +1,4 @@
+import type { DatedOccasion } from '../days/calendar.js';
 import type { Day, Span, WindowUnit } from '../days/days.js';
 import { type CheckId, classMetric, METRICS, type TaskName } from './catalog.js';
 import { suggest, UserError } from './errors.js';
@@ -126,6 +127,8 @@ export interface Model {
   window: WindowUnit;
   cadence: Cadence;
   readyAfterMs: number;
+  /** The regions whose public holidays it keeps, and its other holidays and events. */
+  calendar: { regions: string[]; occasions: DatedOccasion[] };
   predictions: Predictions;
   labels?: Labels;
   reference: ReferenceSpec;

@@ -2,6 +2,7 @@ import { scoreSubject } from './catalog.js';
 import { suggest } from './errors.js';
 import type { Feature, Model, Output, ReviewSettings } from './model.js';
 import { type Report, within } from './problems.js';
+import { resolveEvents, resolveHolidays } from './resolve-calendar.js';
 import {
   resolveLabels,
   resolvePredictions,
@@ -78,6 +79,8 @@ export function resolveModels(
   reportAll: Report,
 ): Model[] {
   const warehouses = resolveWarehouses(config, reportAll);
+  const sharedHolidays = resolveHolidays(config.holidays, within(reportAll, 'holidays'));
+  const sharedEvents = resolveEvents(config.events, within(reportAll, 'events'));
   return Object.entries(config.models).map(([name, raw]) => {
     const report = within(reportAll, 'models', name);
     const resolve = sourceResolver(warehouses, raw.warehouse, options.folder);
@@ -100,6 +103,8 @@ export function resolveModels(
           "Remove it here: a segment's values are stored and shown.",
         );
     });
+    const holidays = raw.holidays ? resolveHolidays(raw.holidays, within(report, 'holidays')) : sharedHolidays;
+    const events = [...resolveEvents(raw.events, within(report, 'events')), ...sharedEvents];
     const model: Model = {
       name,
       task: raw.task,
@@ -109,6 +114,7 @@ export function resolveModels(
       window: raw.window ?? (raw.cadence === 'monthly' ? 'month' : 'week'),
       cadence: raw.cadence,
       readyAfterMs: raw.ready_after,
+      calendar: { regions: holidays.regions, occasions: [...holidays.occasions, ...events] },
       predictions,
       labels: resolveLabels(raw, predictions, resolve, within(report, 'labels')),
       reference: resolveReference(raw.reference, resolve, within(report, 'reference')),

@@ -95,6 +95,9 @@ const review = section({
   webhook: z.union([z.string(), webhook]).optional(),
 });
 
+const holidays = z.array(name).max(LIMITS.calendarEntries);
+const events = z.array(section({ name, from: day, to: day.optional() })).max(LIMITS.calendarEntries);
+
 const model = section({
   task: word(TASKS).default('binary'),
   owner: personId,
@@ -103,6 +106,8 @@ const model = section({
   window: word(['day', 'week', 'month']).optional(),
   cadence: word(['daily', 'weekdays', 'weekly', 'monthly']).default('daily'),
   ready_after: duration.prefault('6h'),
+  holidays: holidays.optional(),
+  events: events.default([]),
   predictions,
   labels: labels.optional(),
   reference,
@@ -121,6 +126,8 @@ export const configSchema = section({
   channel: channelId.optional(),
   digest: cron.default('0 9 * * MON'),
   schedule: cron.default('0 * * * *'),
+  holidays: holidays.default([]),
+  events: events.default([]),
   warehouses: z.record(name, z.union([z.string(), warehouse])).default({}),
   models: mapOf(model, 1, LIMITS.models),
 });

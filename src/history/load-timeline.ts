@@ -2,7 +2,7 @@ import { historyNeeded } from '../alerts/spans.js';
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model } from '../config/model.js';
-import { ORDINARY_DAYS } from '../days/calendar.js';
+import { calendarOf } from '../days/calendar.js';
 import { contains, type Day, eachDay, type Span, spanLength } from '../days/days.js';
 import type { Timeline } from '../measures/timeline.js';
 import { allFinished } from '../plumbing/all-finished.js';
@@ -109,7 +109,7 @@ async function prepare(
           rows,
         })),
         tracks,
-        calendar: ORDINARY_DAYS,
+        calendar: calendarOf(model.calendar.regions, model.calendar.occasions),
         accepted: await readAccepted(sources.store, model.name),
         firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
         known: new Set([...days, ...history]),

@@ -1,5 +1,5 @@
 import { parseConfig } from '../../src/config/load.js';
-import { ORDINARY_DAYS } from '../../src/days/calendar.js';
+import { calendarOf } from '../../src/days/calendar.js';
 import { addDays, eachDay } from '../../src/days/days.js';
 import { newBaseline, newTrack } from '../../src/measures/timeline.js';
 import { binOf } from '../../src/profile/bins.js';
@@ -134,7 +134,7 @@ export function timelineOf(simulation, { settings = {}, onDay = () => {} } = {})
     model,
     references: [],
     tracks: [newTrack(model, baseline, days, { hasReference: true })],
-    calendar: ORDINARY_DAYS,
+    calendar: calendarOf(model.calendar.regions, model.calendar.occasions),
     accepted: [],
     firstDay: FIRST_DAY,
     known: new Set(eachDay({ from: FIRST_DAY, to: simulation.span.to })),
