@@ -77,7 +77,9 @@ async function printBacktest(model: Model, backtest: Backtest): Promise<void> {
   print(
     `${model.name}, ${spanText(span)}: ${counted(alerts.length, 'alert')}, ${counted(blocked.length, 'blocked day')}.`,
     `That would have opened ${counted(incidents.length, 'incident')} and ${counted(reviews.length, 'review')}.`,
-    ...(carried.length > 0 ? [`It began with ${counted(carried.length, 'signal')} already open.`] : []),
+    ...(carried.length > 0
+      ? [`It began with ${counted(carried.length, 'signal')} already open, in an incident that is not counted.`]
+      : []),
     '',
   );
   const windows = wholeWindows(span, model.window).flatMap((window) => windowRows(model, window, results));
