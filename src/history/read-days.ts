@@ -9,6 +9,7 @@ import { type Headcount, takeCensus } from '../warehouse/census.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { columnRoles } from '../warehouse/rows.js';
 import { type ScannedDay, scanDays } from '../warehouse/scan-days.js';
+import { isThinned } from '../warehouse/scan-plan.js';
 import { readTotals, type Totals } from '../warehouse/totals.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { batches } from './batches.js';
@@ -77,7 +78,10 @@ export class DayReader {
   /** Scans the versions that the census lists, in order of day. */
   async scan(census: ByDay<Headcount>, { layoutOf, needsFeatures, keep }: ScanOrder): Promise<void> {
     const rowsOf = (day: Day): number => total((census.get(day) ?? []).map(([, { rows }]) => rows));
-    const kind = (day: Day): string => `${this.isMature(day)} ${needsFeatures(day)}`;
+    if (![...census.keys()].some(rowsOf)) return;
+    const source = await this.source();
+    const kind = (day: Day): string =>
+      isThinned(source, rowsOf(day)) ? day : `${this.isMature(day)} ${needsFeatures(day)}`;
     const spans = await this.batches([...census.keys()].filter(rowsOf).sort(), this.columns(true).length, rowsOf, kind);
 
     const scanBatch = async (span: Span): Promise<void> => {

@@ -16,6 +16,12 @@ export function exactEdges({ edges, psiEdges, usual }: NumericBins, range: [numb
 export const isTooSparse = (edges: number[], thinned: Vector): boolean =>
   vectorTotal(thinned) - at(thinned, binOf(edges, 0)) < FEWEST_DRAWN;
 
+/** The thinned rows in each coarse bin. */
+export function coarseCounts(edges: number[], coarseEdges: number[], thinned: Vector): Vector {
+  const starts = [0, ...coarseEdges.map((edge) => binOf(edges, edge))];
+  return new Float64Array(starts.map((start, bin) => vectorTotal(thinned.subarray(start, starts[bin + 1]))));
+}
+
 /** Shares each coarse bin's exact rows among its fine bins as the `thinned` rows fell. */
 export function refineCounts(edges: number[], coarseEdges: number[], coarse: Vector, thinned: Vector): Vector {
   const counts = new Float64Array(edges.length + 1);

@@ -63,6 +63,8 @@ export async function drawLayout(source: Inspected, selection: Selection, dayRow
   const most = Math.min(LIMITS.sampleRowsPerDay, Math.ceil(RANKING_ROWS / dayRows.filter(Boolean).length));
   const query = sampleSql(source, draft, {
     relation: 'r',
+    span: selection.span,
+    separatesTwins: true,
     columns: selection.columns,
     labels: false,
     rows: dayRows,

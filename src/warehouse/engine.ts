@@ -40,6 +40,8 @@ export interface Counting {
   columns: Binning[];
 }
 
+export const DRAW_RANGE = 2 ** 48;
+
 /** The SQL that differs between engines. Every argument that is a string is an SQL expression unless it says so. */
 export interface Dialect {
   /** The type names of a double and of text. */
@@ -74,6 +76,8 @@ export interface Dialect {
   hash(text: string): string;
   /** A hash of 64 bits, which is cheaper to sort than text. */
   longHash(text: string): string;
+  /** A whole number spread evenly from 0 up to `DRAW_RANGE`, which follows from two or more doubles, none null. */
+  draw(numbers: string[]): string;
   /** Aggregates text with commas between. */
   list(text: string): string;
   /** How many of the ascending edges are at or below a value. Null for null. */

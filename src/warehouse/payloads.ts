@@ -1,3 +1,4 @@
+import { shuffled } from '../profile/draws.js';
 import { binCount, binsAt, type Layout } from '../profile/layout.js';
 import type { Sample } from '../profile/profile.js';
 import type { Dialect } from './engine.js';
@@ -37,5 +38,6 @@ export function readSample(layout: Layout, columns: number[], payload: unknown):
     }
     return found;
   });
-  return { bins, outcome: new Float64Array(rows).map((_, row) => values[row * width + width - 1] ?? Number.NaN) };
+  const outcome = new Float64Array(rows).map((_, row) => values[row * width + width - 1] ?? Number.NaN);
+  return shuffled({ bins, outcome });
 }

@@ -4,24 +4,27 @@ import { exactEdges } from '../profile/thinning.js';
 import { at, total } from '../stats/arrays.js';
 import { binning, edgesAt } from './bin-sql.js';
 import { categoryCountsSql, combinationsSql, packsOf } from './category-sql.js';
-import { literal } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { listSql } from './payloads.js';
 import { isOneCell, rowsSql, type Selection } from './rows.js';
-import { sampleSql } from './sample-sql.js';
+import { lotSql, lotsUnder, sampleSql } from './sample-sql.js';
 import { ScoreCounts } from './score-counts.js';
 import { chunks } from './sql-text.js';
 import { Summing } from './totals.js';
 
 // With the deciles exact, this many rows place the finer edges within about 0.003 of their true shares.
 const THINNED_ROWS = 15_000;
-const THIN_FROM_ROWS = 4 * THINNED_ROWS;
 const PACKS_PER_PASS = 16;
 // From this many values, a scan is worth sharing between two connections.
 const SPLIT_FROM_VALUES = 400_000;
 
-/** What a row of a scan's answer holds. Its fields are `part, cell, col, payload, example, hashes`. */
-export type Part = 'totals' | 'categories' | 'buckets' | 'thinned' | 'sample';
+/** Such a day is to be scanned by itself. */
+export const isThinned = ({ engine }: Inspected, rows: number): boolean =>
+  engine.dialect.thinsLargeDays === true && rows >= 4 * THINNED_ROWS;
+
+/** What a row of a scan's answer holds. */
+type Part = 'totals' | 'categories' | 'buckets' | 'thinned' | 'sample';
+export type Answer = [part: Part, cell: unknown, col: unknown, payload: unknown, example: unknown, hashes: unknown];
 
 /** The SQL that counts some days of one model version. `dayRows` says how many rows each has. */
 export class ScanPlan {
@@ -29,6 +32,7 @@ export class ScanPlan {
   readonly summing: Summing;
   /** For each numeric feature of a large day, the edges that all its rows are counted at. */
   readonly coarse = new Map<number, number[]>();
+  readonly thinnedShare: number;
   readonly categories: number[];
   private readonly numbers: number[];
 
@@ -44,7 +48,8 @@ export class ScanPlan {
     this.numbers = having('numeric').filter((index) => index >= layout.outputs);
     this.scores = new ScoreCounts(source);
     this.summing = new Summing(source, selection, true);
-    if (!source.engine.dialect.thinsLargeDays || dayRows.length > 1 || at(dayRows, 0) < THIN_FROM_ROWS) return;
+    this.thinnedShare = THINNED_ROWS / at(dayRows, 0);
+    if (dayRows.length > 1 || !isThinned(source, at(dayRows, 0))) return;
     for (const index of this.numbers) {
       const feature = source.model.features.find(({ name }) => name === layout.columns[index]?.name);
       const edges = exactEdges(binsAt(layout, index) as NumericBins, feature?.range);
@@ -70,6 +75,25 @@ export class ScanPlan {
     return `${rows}\n${this.fineParts('r', columns).join('\nunion all\n')}`;
   }
 
+  /** The samples again, where rows that are alike have made one unfair. */
+  redraw(): string {
+    const rows = rowsSql(this.source, { ...this.selection, columns: this.layout.sampled, reused: false });
+    return `${rows}\n${this.samplePart('r', true)}`;
+  }
+
+  private samplePart(relation: string, separatesTwins: boolean): string {
+    const { source, layout, selection, dayRows: rows } = this;
+    const request = {
+      ...selection,
+      relation,
+      columns: layout.sampled,
+      rows,
+      most: LIMITS.sampleRowsPerDay,
+      separatesTwins,
+    };
+    return this.part('sample', sampleSql(source, layout, request));
+  }
+
   private fineParts(relation: string, indexes: number[]): string[] {
     const columns = indexes.map((index) => binning(index, edgesAt(this.layout, index)));
     const queries = this.source.engine.dialect.histograms(relation, [{ cell: 'cell', columns }]);
@@ -92,7 +116,7 @@ export class ScanPlan {
 
   /** Totals, categories and the sample. The totals ride on the pass that counts the first categories. */
   private summedHalf(): Half {
-    const { source, layout, selection, summing, dayRows } = this;
+    const { source, layout, selection, summing } = this;
     const { dialect } = source.engine;
     const oneCell = isOneCell(selection);
     const [first = [], ...others] = packsOf(layout, this.categories);
@@ -110,22 +134,21 @@ export class ScanPlan {
       parts.push(this.part('categories', categoryCountsSql(source, layout, combinations, packs)));
     }
 
-    const isThinned = this.coarse.size > 0;
-    if (isThinned) {
-      const rate = literal(dialect, THINNED_ROWS / at(dayRows, 0));
-      relations.push(`thinned as ${dialect.materialized} (select * from r where random() < ${rate})`);
+    const thins = this.coarse.size > 0;
+    if (thins) {
+      // The sample is the rows with the lowest lots, so these hold it.
+      const lot = lotSql(
+        source,
+        layout,
+        selection.span.from,
+        layout.sampled.length > 0 ? layout.sampled : selection.columns,
+      );
+      relations.push(
+        `thinned as ${dialect.materialized} (select * from r where ${lot} < ${lotsUnder(this.thinnedShare)})`,
+      );
       parts.push(...this.fineParts('thinned', [...this.coarse.keys()]));
     }
-    if (layout.sampled.length > 0) {
-      const drawn = isThinned ? { relation: 'thinned', rows: [THINNED_ROWS] } : { relation: 'r', rows: dayRows };
-      const sample = {
-        ...drawn,
-        columns: layout.sampled,
-        labels: selection.labels ?? false,
-        most: LIMITS.sampleRowsPerDay,
-      };
-      parts.push(this.part('sample', sampleSql(source, layout, sample)));
-    }
+    if (layout.sampled.length > 0) parts.push(this.samplePart(thins ? 'thinned' : 'r', false));
     return { relations, parts };
   }
 

@@ -1,15 +1,24 @@
 import { allFinished } from '../plumbing/all-finished.js';
 import { cached } from '../plumbing/memo.js';
 import type { Layout } from '../profile/layout.js';
-import { type ColumnProfile, columnAt, emptyProfile, type Profile, type Sample } from '../profile/profile.js';
-import { isTooSparse, refineCounts } from '../profile/thinning.js';
-import { addAt } from '../stats/arrays.js';
+import {
+  type ColumnProfile,
+  columnAt,
+  emptyProfile,
+  mergeProfiles,
+  type Profile,
+  type Sample,
+} from '../profile/profile.js';
+import { refineCounts } from '../profile/thinning.js';
+import { addAt, at } from '../stats/arrays.js';
 import { type Vector, vectorTotal } from '../stats/vectors.js';
 import { edgesAt } from './bin-sql.js';
 import type { Inspected } from './inspect.js';
 import { eachBin, parseList, readSample } from './payloads.js';
 import { groupsPerDay, type Selection } from './rows.js';
-import { type Part, ScanPlan } from './scan-plan.js';
+import { type Answer, ScanPlan } from './scan-plan.js';
+import { withPoorDrawsRecounted, withUnfairRedrawn } from './second-draws.js';
+import { chunks } from './sql-text.js';
 import type { Totals } from './totals.js';
 
 /** One day, or one segment group of it. */
@@ -23,8 +32,6 @@ export interface Scan {
   /** By day. */
   samples: (Sample | undefined)[];
 }
-
-type Answer = [part: Part, cell: unknown, col: unknown, payload: unknown, example: unknown, hashes: unknown];
 
 function readCell(source: Inspected, layout: Layout, plan: ScanPlan, answers: Answer[], profile: Profile): Cell {
   const summed = answers.find(([part]) => part === 'totals')?.[3];
@@ -58,35 +65,13 @@ function readCell(source: Inspected, layout: Layout, plan: ScanPlan, answers: An
   return { profile, totals };
 }
 
-/** A feature that is nearly always zero or missing gives the draw too few values to show their size. */
-async function withSparseRecounted(
-  source: Inspected,
-  layout: Layout,
-  plan: ScanPlan,
-  answers: Answer[],
-): Promise<Answer[]> {
-  const drawnOf = (index: number): Answer[] =>
-    answers.filter(([part, , col]) => part === 'thinned' && Number(col) === index);
-  const sparse = [...plan.coarse.keys()].filter((index) => {
-    const edges = edgesAt(layout, index);
-    const counts = new Float64Array(edges.length + 1);
-    for (const [, , , payload] of drawnOf(index))
-      eachBin(payload, counts.length, (bin, rows) => addAt(counts, bin, rows));
-    return isTooSparse(edges, counts);
-  });
-  if (sparse.length === 0) return answers;
-  const replaced = new Set(sparse.flatMap(drawnOf));
-  const recounted = (await source.engine.query(plan.recount(sparse))) as Answer[];
-  return [...answers.filter((answer) => !replaced.has(answer)), ...recounted];
-}
-
 /** Counts the selected columns into one profile for each cell. `dayRows` says how many rows each day has. */
 export async function scan(source: Inspected, layout: Layout, selection: Selection, dayRows: number[]): Promise<Scan> {
   const plan = new ScanPlan(source, layout, selection, dayRows);
 
   async function run(statements: string[]): Promise<Scan> {
     const drawn = (await allFinished(statements.map((sql) => source.engine.query(sql)))).flat() as Answer[];
-    const answers = await withSparseRecounted(source, layout, plan, drawn);
+    const answers = await withPoorDrawsRecounted(source, layout, plan, drawn);
     const profiles = Array.from({ length: dayRows.length * groupsPerDay(selection) }, () => ({
       ...emptyProfile(layout),
       lost: [...source.lost.keys()],
@@ -101,13 +86,21 @@ export async function scan(source: Inspected, layout: Layout, selection: Selecti
         plan.scores.add(profiles, Number(cell), Number(col), payload);
       else cached(byCell, Number(cell), () => []).push(answer);
     }
-    return {
-      samples,
-      cells: profiles.map((profile, cell) => readCell(source, layout, plan, byCell.get(cell) ?? [], profile)),
-    };
+    const cells = profiles.map((profile, cell) => readCell(source, layout, plan, byCell.get(cell) ?? [], profile));
+    return { samples, cells };
   }
 
-  const found = await run(plan.split());
+  const first = await run(plan.split());
   // Rows that arrive between two statements would read as missing values in the columns of one.
-  return found.cells.every(({ profile, totals }) => profile.rows === totals.rows) ? found : run([plan.whole()]);
+  const agrees = first.cells.every(({ profile, totals }) => profile.rows === totals.rows);
+  const { cells, samples } = agrees ? first : await run([plan.whole()]);
+  const days = chunks(cells, groupsPerDay(selection)).map((groups, day) => ({
+    profile: mergeProfiles(
+      layout,
+      groups.map(({ profile }) => profile),
+    ),
+    sample: samples[day],
+    counted: at(dayRows, day),
+  }));
+  return { cells, samples: await withUnfairRedrawn(source, layout, plan, days) };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { loadTimeline } from '../../src/history/load-timeline.js';
 import { driftReport } from '../../src/reports/drift-report.js';
 import { LATER, newSite, WEDNESDAY } from '../support/site.js';
 
@@ -64,4 +65,18 @@ test("rows that arrive between a scan's two statements are not taken for missing
   const drifts = await driftReport(site.sources, site.model, DAY, { now: LATER });
   expect(arrival).not.toBeNull();
   for (const { beside } of drifts) expect(beside[0]).toMatchObject({ check: 'null_rate', rows: 300_400, value: 0 });
+});
+
+test('a large day is counted alike twice, and a row repeated 4,500 times has its true share of the fine bins', async () => {
+  const afterwards = `${largeDay('10 + 99 * i / 150000.0', "'plan 1'")};
+    update scores set amount = 11 where id between 1e6 + 100000 and 1e6 + 104499`;
+  const countOn = async (site) =>
+    (await loadTimeline(site.sources, site.model, DAY, { now: LATER })).tracks[0].days.get(WEDNESDAY);
+  const sites = [
+    await newSite({ afterwards }),
+    await newSite({ afterwards: `${afterwards}; update scores set id = id where id % 3 = 0` }),
+  ];
+  const [one, other] = [await countOn(sites[0]), await countOn(sites[1])];
+  expect([other.columns[1].counts, other.sample]).toEqual([one.columns[1].counts, one.sample]);
+  expect(Math.abs(Math.max(...one.columns[1].counts) - (4500 + 150_000 / 120))).toBeLessThan(500);
 });

@@ -357,4 +357,29 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
     );
     await fc.assert(property, { seed: 5, numRuns: propertyRuns, endOnFailure: true });
   });
+
+  test('the same rows in another order give the same layout and sample, which rows that are alike do not bias', async () => {
+    const random = randomLcg(0.7);
+    // The first day has no two rows alike. On the second, a third of the rows are one row, with either label.
+    const rows = Array.from({ length: 5200 }, (_, id) => {
+      const [day, isTwin] = [28 + (id % 2), id % 6 === 1];
+      const [score, x] = isTwin ? [0.999, 0] : [Math.floor(9000 * random()) / 1e4, Math.floor(1000 * random())];
+      return { at: `2026-03-${day}`, score, x, y: Number(random() < 0.5) };
+    });
+    const build = async (ordered) => {
+      const source = await place.add({ at: 'date', score: 'double', x: 'integer', y: 'integer' }, ordered);
+      const predictions = { ...source, time: 'at', score: 'score' };
+      return (await references({ predictions, labels: { label: 'y', delay: '0d' }, features: { x: 'numeric' } }))[0];
+    };
+    const [one, other] = [await build(rows), await build(rows.toReversed())];
+    const samples = ({ days }) => ['2026-03-28', '2026-03-29'].map((day) => days.get(day).sample);
+    expect([other.layout, samples(other)]).toEqual([one.layout, samples(one)]);
+
+    const [plain, withTwins] = samples(one).map(({ bins }) => [...bins[0]]);
+    const top = Math.max(...withTwins);
+    const shareOfTwins = (bins) => bins.filter((bin) => bin === top).length / bins.length;
+    for (const part of [withTwins, withTwins.slice(0, 600), withTwins.filter((_, row) => row % 3 === 0)])
+      expect(Math.abs(shareOfTwins(part) - 1 / 3)).toBeLessThan(0.06);
+    for (const { length } of [plain, withTwins]) expect(Math.abs(length - 1900)).toBeLessThan(100);
+  });
 }

@@ -1,5 +1,5 @@
 import { nextDown } from '../../stats/next-up.js';
-import type { Counting, Dialect } from '../engine.js';
+import { type Counting, type Dialect, DRAW_RANGE } from '../engine.js';
 import { standardQuote } from '../sql-text.js';
 
 const doubles = (values: number[]): string => `cast('[${values}]' as double[])`;
@@ -44,6 +44,8 @@ export const duckDbDialect: Dialect = {
   md5: (text) => `md5(${text})`,
   hash: (text) => `(case when ${text} is not null then hash(${text}) >> 32 end)`,
   longHash: (text) => `(case when ${text} is not null then hash(${text}) end)`,
+  draw: (numbers) =>
+    `cast(hash(${numbers.reduce((seed, number) => `hash(${seed}, ${number})`)}) % ${DRAW_RANGE} as bigint)`,
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
   histograms: (relation, countings) =>

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import type { Dialect } from '../engine.js';
+import { type Dialect, DRAW_RANGE } from '../engine.js';
 import { bucket, histograms } from './histograms.js';
 
 // Counted repeats such as {1,99} would make the match twenty times slower, so the length is checked apart.
@@ -29,6 +29,9 @@ export const postgresDialect: Dialect = {
   md5: (text) => `md5(${text})`,
   hash: (text) => `hashtext(${text})`,
   longHash: (text) => `hashtextextended(${text}, 0)`,
+  // A zero hashes to its seed, so the seed is altered at each step to keep the zero's place.
+  draw: (numbers) =>
+    `(${numbers.reduce((seed, number, place) => `hashfloat8extended(${number}, ${seed} # ${place + 1})`, '0')} & ${DRAW_RANGE - 1})`,
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
   histograms,

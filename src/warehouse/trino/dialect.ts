@@ -1,4 +1,4 @@
-import type { Binning, Dialect } from '../engine.js';
+import { type Binning, type Dialect, DRAW_RANGE } from '../engine.js';
 import { chunks, standardQuote as quote } from '../sql-text.js';
 
 // An array constructor takes at most 254 arguments, and each pass must compile to one Java method.
@@ -41,6 +41,8 @@ export const trinoDialect: Dialect = {
   md5: (text) => `lower(to_hex(md5(to_utf8(${text}))))`,
   hash: (text) => `crc32(to_utf8(${text}))`,
   longHash: (text) => `from_big_endian_64(xxhash64(to_utf8(${text})))`,
+  draw: (numbers) =>
+    `bitwise_and(from_big_endian_64(xxhash64(concat(${numbers.map((number) => `to_ieee754_64(${number})`)}))), ${DRAW_RANGE - 1})`,
   list: (text) => `array_join(array_agg(${text}), ',')`,
   bucket,
   histograms: (relation, countings) =>
