@@ -21,8 +21,12 @@ function alertsOf(span, firing) {
   });
 }
 
+/** The recipes know nothing of versions. In a simulation, each day has one. */
+const asOneTrack = (tracks) => ({ ...tracks[0], days: new Map(tracks.flatMap(({ days }) => [...days])) });
+
 /** A two-sample Kolmogorov-Smirnov test at 5% on every numeric feature, every day. */
-export function dailyKs({ tracks: [{ baseline, days }] }, span) {
+export function dailyKs({ tracks }, span) {
+  const { baseline, days } = asOneTrack(tracks);
   return alertsOf(span, (day) => {
     const profile = days.get(day);
     return baseline.layout.columns.flatMap(({ name, bins }, index) => {
@@ -36,7 +40,8 @@ export function dailyKs({ tracks: [{ baseline, days }] }, span) {
 }
 
 /** The usual hand-written monitor, run weekly: PSI over 0.2, nulls up 10 points, a doubled flagged share, AUC down 0.04. */
-export function handWritten({ model, tracks: [track] }, span) {
+export function handWritten({ model, tracks }, span) {
+  const track = asOneTrack(tracks);
   const { layout, whole, columns } = track.baseline;
   const week = (end) =>
     mergeProfiles(

@@ -2,6 +2,7 @@ import { parseConfig } from '../../src/config/load.js';
 import { calendarOf } from '../../src/days/calendar.js';
 import { addDays, eachDay } from '../../src/days/days.js';
 import { newBaseline, newTrack } from '../../src/measures/timeline.js';
+import { cached } from '../../src/plumbing/memo.js';
 import { binOf } from '../../src/profile/bins.js';
 import { cellKey, mergeCells } from '../../src/profile/cells.js';
 import { numericBins, probabilityEdges, SCORE_RANGE } from '../../src/profile/edges.js';
@@ -110,7 +111,7 @@ export function profileOf(layout, rows) {
   return profile;
 }
 
-/** The timeline of a simulation. `onDay` sees each day's rows, which are not kept. */
+/** The timeline of a simulation. `onDay` sees each day's rows, which are not kept. Its versions share one reference. */
 export function timelineOf(simulation, { settings = {}, onDay = () => {} } = {}) {
   const model = modelFrom({ ...simulation.model, ...settings });
   const reference = Array.from({ length: REFERENCE_DAYS }, () => simulation.days.next().value);
@@ -118,11 +119,13 @@ export function timelineOf(simulation, { settings = {}, onDay = () => {} } = {})
     model,
     reference.flatMap(({ rows }) => rows),
   );
-  const days = new Map();
+  const [days, versions] = [new Map(), new Map()];
   for (const source of [reference, simulation.days]) {
-    for (const { day, rows } of source) {
+    for (const { day, rows, version } of source) {
       onDay(day, rows);
-      if (rows.length > 0) days.set(day, profileOf(layout, rows));
+      if (rows.length === 0) continue;
+      days.set(day, profileOf(layout, rows));
+      cached(versions, version, () => new Map()).set(day, days.get(day));
     }
   }
   const span = { from: FIRST_DAY, to: addDays(FIRST_DAY, REFERENCE_DAYS - 1) };
@@ -133,7 +136,7 @@ export function timelineOf(simulation, { settings = {}, onDay = () => {} } = {})
   return {
     model,
     references: [],
-    tracks: [newTrack(model, baseline, days, { hasReference: true })],
+    tracks: [...versions].map(([version, own]) => newTrack(model, baseline, own, { version, hasReference: true })),
     calendar: calendarOf(model.calendar.regions, model.calendar.occasions),
     accepted: [],
     firstDay: FIRST_DAY,

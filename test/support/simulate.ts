@@ -1,5 +1,6 @@
 import { randomLcg, randomNormal } from 'd3-random';
 import { addDays } from '../../src/days/days.js';
+import { retrained, surroundings } from './surroundings.js';
 
 export const FIRST_DAY = '2023-01-02';
 export const REFERENCE_DAYS = 91;
@@ -76,6 +77,8 @@ export const INCIDENTS = {
  * A model in production: thirteen reference weeks and then `days` more. The first eight features matter, and all are
  * correlated through three shared factors. Every input wobbles from week to week and differs at weekends. With
  * `party` above 1, rows come in parties of about that size which share their inputs, as group bookings do.
+ * With `retrains`, a new version takes all the traffic in each week after the reference. See `surroundings` for seasons,
+ * weather, storms, counters, growth and holidays.
  * An incident uses the quiet run's random numbers, so the two differ by the incident alone.
  */
 export function simulate({
@@ -90,7 +93,11 @@ export function simulate({
   delay = 60,
   incident = {},
   onset = 0,
+  retrains = false,
+  ...outside
 }) {
+  const dates = Array.from({ length: REFERENCE_DAYS + days }, (_, day) => addDays(FIRST_DAY, day));
+  const world = surroundings(dates, { seed, ...outside });
   const uniform = randomLcg(seed / 1000 + 0.0001);
   const normal = randomNormal.source(uniform)();
   const drifting = (size) => {
@@ -99,7 +106,8 @@ export function simulate({
       level = 0.6 * level + 0.8 * normal();
       return level;
     });
-    return Array.from({ length: 700 }, (_, day) => size * (weeks[Math.floor(day / 7)] + 0.3 * normal()));
+    const cycle = Array.from({ length: 700 }, (_, day) => size * (weeks[Math.floor(day / 7)] + 0.3 * normal()));
+    return dates.map((_, day) => cycle[day % cycle.length]);
   };
   const [volume, baseRate] = [drifting(wobble), drifting(wobble)];
   const columns = Array.from({ length: features }, () => ({
@@ -107,13 +115,16 @@ export function simulate({
     level: drifting(wobble),
     gaps: drifting(0.1),
   }));
-  const signalOf = (values) => WEIGHTS.reduce((sum, weight, feature) => sum + weight * seen(values, feature), 0);
+  const signalOf = (values, weights) =>
+    weights.reduce((sum, weight, feature) => sum + weight * seen(values, feature), 0);
+  const shifts = world.map(({ shift }) => columns.map((_, at) => shift(at)));
   const own = Math.sqrt(1 - correlation);
 
   function inputs(day, age, edit) {
     const factors = [normal(), normal(), normal()].map((factor) => factor * Math.sqrt(correlation));
     const z = columns.map(
-      ({ weekend, level }, at) => own * normal() + factors[at % 3] + level[day] + (day % 7 > 4 ? weekend : 0),
+      ({ weekend, level }, at) =>
+        own * normal() + factors[at % 3] + level[day] + (day % 7 > 4 ? weekend : 0) + shifts[day][at],
     );
     edit.latent?.(z, age);
     return z.map((value, at) =>
@@ -126,16 +137,23 @@ export function simulate({
     for (let day = 0; day < REFERENCE_DAYS + days; day++) {
       const age = day - REFERENCE_DAYS - onset;
       const edit = age >= 0 ? incident : {};
-      const expected = rows * WEEKDAY_VOLUME[day % 7] * Math.exp(volume[day] + 0.03 * normal());
+      const expected = rows * WEEKDAY_VOLUME[day % 7] * Math.exp(volume[day] + 0.03 * normal()) * world[day].volume;
+      const week = retrains ? Math.max(0, Math.floor((day - REFERENCE_DAYS) / 7) + 1) : 0;
+      const weights = week > 0 ? retrained(WEIGHTS, seed, week) : WEIGHTS;
       const batch = [];
       for (let left = Math.round(expected + Math.sqrt(expected) * normal()); left > 0; left--) {
         const clean = party > 1 && uniform() > 1 / party ? recent.at(-1).clean : inputs(day, age, edit);
         const row = { clean, values: [...clean], lot: uniform() };
-        const truth = signalOf(clean) + baseRate[day] + (edit.truth?.(clean, age) ?? 0);
+        const truth = world[day].truth(signalOf(clean, WEIGHTS)) + baseRate[day] + (edit.truth?.(clean, age) ?? 0);
         edit.stored?.(row, recent[0]);
         Object.assign(
           row,
-          TASKS[task](signalOf(row.values) + (edit.bias ?? 0), truth, Math.max(1e-9, uniform()), seen(clean, 0)),
+          TASKS[task](
+            signalOf(row.values, weights) + (edit.bias ?? 0),
+            truth,
+            Math.max(1e-9, uniform()),
+            seen(clean, 0),
+          ),
         );
         row.cleanOutputs = row.outputs;
         edit.logged?.(row, recent[0]);
@@ -143,7 +161,7 @@ export function simulate({
         recent.shift();
         if (edit.keeps?.(row.lot, age) ?? true) batch.push(row);
       }
-      yield { day: addDays(FIRST_DAY, day), rows: batch };
+      yield { day: dates[day], rows: batch, version: retrains ? `v${week}` : undefined };
     }
   }
 
@@ -156,7 +174,8 @@ export function simulate({
   const model = {
     task,
     owner: 'U0OWNER',
-    predictions: { table: 'scores', time: 'day', ...outputs[task] },
+    predictions: { table: 'scores', time: 'day', ...outputs[task], ...(retrains && { version: 'version' }) },
+    ...(outside.holidays && { holidays: world.filter(({ isHoliday }) => isHoliday).map(({ day }) => day) }),
     labels: { label: 'label', delay: `${delay}d` },
     reference: { from: FIRST_DAY, to: addDays(FIRST_DAY, REFERENCE_DAYS - 1) },
     features: Object.fromEntries(
@@ -167,5 +186,5 @@ export function simulate({
     ),
   };
   const span = { from: addDays(FIRST_DAY, REFERENCE_DAYS), to: addDays(FIRST_DAY, REFERENCE_DAYS + days - 1) };
-  return { model, names, span, days: eachDay(), onsetDay: addDays(span.from, onset) };
+  return { model, names, span, world, days: eachDay(), onsetDay: addDays(span.from, onset) };
 }
