@@ -2,13 +2,13 @@ import { historyNeeded } from '../alerts/spans.js';
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model } from '../config/model.js';
-import { calendarOf } from '../days/calendar.js';
 import { contains, type Day, eachDay, type Span, spanLength } from '../days/days.js';
 import type { Timeline } from '../measures/timeline.js';
 import { allFinished } from '../plumbing/all-finished.js';
 import { referencesInForce } from '../references/references.js';
 import type { DaySummary } from '../store/fingerprints.js';
 import { readAccepted } from '../store/model-states.js';
+import { readCalendar } from '../store/plans.js';
 import type { Synced } from './live-days.js';
 import { type Recheck, syncDays } from './live-days.js';
 import { loadTracks } from './load-tracks.js';
@@ -109,7 +109,7 @@ async function prepare(
           rows,
         })),
         tracks,
-        calendar: calendarOf(model.calendar.regions, model.calendar.occasions),
+        calendar: await readCalendar(sources.store, model),
         accepted: await readAccepted(sources.store, model.name),
         firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
         known: new Set([...days, ...history]),

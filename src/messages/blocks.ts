@@ -7,7 +7,8 @@ import { type Say, unescaped } from './wording.js';
 /** Builders return no block for empty text, so a template decides whether its part appears. */
 export type Blocks = KnownBlock[];
 
-export type ActionId = 'acknowledge' | 'snooze' | 'expected' | 'approve' | 'reject' | 'retry' | 'share';
+export type ActionId =
+  'acknowledge' | 'snooze' | 'expected' | 'approve' | 'reject' | 'retry' | 'share' | 'plan' | 'unplan';
 
 // Links grow when their addresses are filled in, and a shared answer gains a line.
 const HEADROOM = 0.9;

@@ -8,21 +8,25 @@ import { LIMITS } from './block-limits.js';
 import { type Blocks, plain, section } from './blocks.js';
 import { forTask, type Say } from './wording.js';
 
-export type FormId = Decision | 'snooze' | 'expected' | 'request';
-export type FieldId = 'reason' | 'signals' | 'days' | 'accept' | 'from' | 'to';
+export type FormId = Decision | 'snooze' | 'expected' | 'request' | 'plan' | 'unplan';
+export type FieldId =
+  'reason' | 'signals' | 'days' | 'accept' | 'from' | 'to' | 'name' | 'kind' | 'models' | 'first' | 'last' | 'chosen';
 
 const SNOOZE_DAYS = [1, 3, 7, 14, 30];
 const USUAL_SNOOZE = 7;
 
-/** Short enough for an option's value, which a signal's key need not be. */
+/** Short enough for an option's value, which a signal's key or a model's name need not be. */
 export const signalHandle = (key: string): string => createHash('sha256').update(key).digest('hex').slice(0, 16);
 
 /** The handle of the last option when there are more signals than a form can list. */
 export const UNLISTED = 'unlisted';
 
-const option = (label: string, value: string): PlainTextOption => ({ text: plain(label, LIMITS.optionText), value });
+export const option = (label: string, value: string): PlainTextOption => ({
+  text: plain(label, LIMITS.optionText),
+  value,
+});
 
-function field(say: Say, id: FieldId, element: InputBlock['element'], optional = false): InputBlock {
+export function field(say: Say, id: FieldId, element: InputBlock['element'], optional = false): InputBlock {
   return {
     type: 'input',
     block_id: id,
@@ -32,7 +36,7 @@ function field(say: Say, id: FieldId, element: InputBlock['element'], optional =
   };
 }
 
-function form(
+export function form(
   say: Say,
   id: FormId,
   data: object,

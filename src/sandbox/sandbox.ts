@@ -51,6 +51,11 @@ export async function openSandbox(options: SandboxOptions): Promise<Stage> {
     ending: 'The clock has reached today. Start the sandbox with an earlier --date to have days to move through.',
     title: 'Driftwatch sandbox',
     intro: INTRO,
-    suggestions: ['/drift status', ...['psi', 'perf', 'why'].map((word) => `/drift ${word} ${name}`), '/drift help'],
+    suggestions: [
+      '/drift status',
+      ...['psi', 'perf', 'why'].map((word) => `/drift ${word} ${name}`),
+      '/drift plan',
+      '/drift help',
+    ],
   });
 }

@@ -4,10 +4,13 @@ import pTimeout from 'p-timeout';
 import type { Person } from '../bot/context.js';
 import type { ActionId } from '../messages/blocks.js';
 import { type FieldId, type FormId, signalHandle, UNLISTED } from '../messages/forms.js';
+import { ALL_MODELS, type PlanScope } from '../messages/plans.js';
 import type { ReviewRef } from '../messages/review.js';
 import { unescaped } from '../messages/wording.js';
 import { acknowledge } from '../responses/acknowledge.js';
+import { askToPlan, askToUnplan, FieldRefusal, plan, unplan } from '../responses/change-plans.js';
 import { askForDecision, decideReview, retryCall } from '../responses/decide-review.js';
+import { modelsIn } from '../responses/list-plans.js';
 import { askIfExpected, askToSnooze, type MuteRequest, markExpected, snooze } from '../responses/mute-signals.js';
 import { requestReview } from '../responses/request-review.js';
 import type { Desk } from './desk.js';
@@ -55,16 +58,23 @@ export function listenForButtons(app: App, desk: Desk): void {
   /** The acknowledgement closes the form, so it waits for the work to be stored, as long as Slack allows. */
   function onSubmit<Target>(id: FormId, work: (submission: Submission<Target>) => Promise<void>): void {
     app.view(id, async ({ ack, body, view }) => {
-      const keepOpen = (part: string): Promise<void> =>
-        ack({ response_action: 'errors', errors: { reason: unescaped(context.say(part)) } });
+      const keepOpen = (part: string, under: FieldId = 'reason', data?: object): Promise<void> =>
+        ack({ response_action: 'errors', errors: { [under]: unescaped(context.say(part, data)) } });
       const field = (name: FieldId): ViewStateValue | undefined => view.state.values[name]?.[name];
       const reason = field('reason')?.value?.trim();
       if (!reason) return keepOpen('refusal.noReason');
       const target = JSON.parse(view.private_metadata);
+      const form: { isOpen: boolean; refusal?: FieldRefusal } = { isOpen: true };
       const acted = desk.act(body.user.id, desk.replyIn(target.channel, body.user.id), (person) =>
-        work({ person, target, reason, field }),
+        work({ person, target, reason, field }).catch((error: unknown) => {
+          // Once the form has closed, the desk answers in the channel.
+          if (!(error instanceof FieldRefusal && form.isOpen)) throw error;
+          form.refusal = error;
+        }),
       );
       const outcome = await pTimeout(acted, { milliseconds: ACK_WITHIN_MS, message: false });
+      form.isOpen = false;
+      if (form.refusal) return keepOpen(`refusal.${form.refusal.part}`, form.refusal.field, form.refusal.data);
       return outcome === 'failed' ? keepOpen('refusal.fault') : ack();
     });
   }
@@ -85,6 +95,23 @@ export function listenForButtons(app: App, desk: Desk): void {
   onClickAsk('snooze', (_, thread) => askToSnooze(context, thread));
   onSubmit('snooze', (form: MuteSubmission) =>
     snooze(context, form.person, muteRequest(form), Number(form.field('days')?.selected_option?.value)),
+  );
+
+  onClickAsk('plan', (person, scope) => askToPlan(context, person, JSON.parse(scope)));
+  onSubmit<PlanScope>('plan', async ({ person, target, reason, field }) => {
+    const picked = field('models')?.selected_option?.value;
+    const models = modelsIn(context.config, target).filter(
+      ({ name }) => picked === ALL_MODELS || picked === signalHandle(name),
+    );
+    const kind = field('kind')?.selected_option?.value === 'holiday' ? 'holiday' : 'event';
+    const from = field('first')?.selected_date as string;
+    const [name, to] = [field('name')?.value ?? '', field('last')?.selected_date ?? from];
+    await plan(context, person, models, { kind, name, from, to }, reason);
+  });
+
+  onClickAsk('unplan', (_, scope) => askToUnplan(context, JSON.parse(scope)));
+  onSubmit<PlanScope>('unplan', ({ person, target, reason, field }) =>
+    unplan(context, person, target, field('chosen')?.selected_option?.value ?? '', reason),
   );
 
   onClickAsk('expected', (person, thread) => askIfExpected(context, person, thread));

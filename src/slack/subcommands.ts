@@ -2,9 +2,12 @@ import type { ModalView } from '@slack/types';
 import pLimit from 'p-limit';
 import type { Context, Person } from '../bot/context.js';
 import { note } from '../messages/blocks.js';
+import type { PlanScope } from '../messages/plans.js';
+import { listPlans, modelsIn, namesOf } from '../responses/list-plans.js';
 import { askToSnoozeModel } from '../responses/mute-signals.js';
 import { backtest, digest, help, performance, psi, status, why } from '../responses/questions.js';
 import { askForReview } from '../responses/request-review.js';
+import { openIncidents } from '../store/incidents.js';
 import type { Content } from '../store/outbox.js';
 import { backtestQuestion, psiQuestion, type Typed, takeModel } from './parse-command.js';
 
@@ -20,6 +23,11 @@ export interface Command {
   answer(content: Content): Promise<unknown>;
   open(form: ModalView): Promise<unknown>;
 }
+
+const planScope = (channel: string, typed: Typed): PlanScope => ({
+  channel,
+  model: typed.words.length > 0 ? takeModel(typed).model.name : undefined,
+});
 
 // A replay keeps the process busy.
 const oneAtATime = pLimit(1);
@@ -45,8 +53,15 @@ export const SUBCOMMANDS = {
     await tell(note(context.say, 'answers.working'));
     await answer(await oneAtATime(backtest, context, question));
   },
-  async snooze({ context, typed, open }) {
-    await open(await askToSnoozeModel(context, takeModel(typed).model));
+  async snooze({ context, channel, typed, open, tell }) {
+    const scope = planScope(channel, typed);
+    const incidents = await openIncidents(context.sources.store, namesOf(modelsIn(context.config, scope)));
+    if (incidents.some(({ findings }) => findings.some(({ mute }) => !mute)))
+      await open(await askToSnoozeModel(context, takeModel(typed).model));
+    else await tell(await listPlans(context, scope, { nothingOpen: true }));
+  },
+  async plan({ context, channel, typed, tell }) {
+    await tell(await listPlans(context, planScope(channel, typed)));
   },
   async review({ context, person, typed, open }) {
     await open(await askForReview(context, person, takeModel(typed).model));

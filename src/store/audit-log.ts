@@ -8,6 +8,7 @@ export type AuditKind =
   | `threshold.${'set' | 'changed' | 'removed'}`
   | 'reference.chosen'
   | 'version.started'
+  | `plan.${'added' | 'removed'}`
   | `review.${'opened' | 'refreshed' | 'approved' | 'rejected' | 'expired' | 'withdrawn'}`
   | `pipeline.${'accepted' | 'failed' | 'retried'}`
   | `digest.queued`

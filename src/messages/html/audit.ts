@@ -24,6 +24,7 @@ interface Line extends Pick<AuditEntry, 'seq' | 'at' | 'kind' | 'hash'> {
 const TOPICS = {
   decisions: ['review', 'pipeline'],
   responses: ['incident', 'signal'],
+  plans: ['plan'],
   thresholds: ['threshold'],
   references: ['reference', 'version'],
 };
@@ -67,6 +68,7 @@ export function auditHtml(record: AuditRecord): string {
     responses: about(TOPICS.responses),
     thresholds: about(TOPICS.thresholds).filter(({ byPerson }) => byPerson),
     defaults: about(TOPICS.thresholds).filter(({ byPerson }) => !byPerson),
+    plans: about(TOPICS.plans),
     references: about(TOPICS.references),
     irregular: runs.filter(({ kind }) => kind !== 'run.done'),
     runs: runs.filter(({ kind }) => kind === 'run.done'),

@@ -35,6 +35,7 @@ const SUGGESTIONS = [
   '/drift psi churn 31d',
   '/drift perf churn',
   '/drift why churn',
+  '/drift plan',
   '/drift backtest churn 52w',
   '/drift review incidents',
   '/drift help',
