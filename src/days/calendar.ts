@@ -11,8 +11,6 @@ export type DatedOccasion = Occasion & Span;
 
 export type Calendar = (day: Day) => Occasion | undefined;
 
-export const ORDINARY_DAYS: Calendar = () => undefined;
-
 /** A day that is both is a holiday, since that excuses more. */
 export function calendarOf(regions: readonly string[], occasions: readonly DatedOccasion[]): Calendar {
   return (day) => {
