@@ -1,9 +1,15 @@
 import type { Command } from 'commander';
-import type { Span } from '../days/days.js';
+import { type Span, spanOfDays } from '../days/days.js';
 import type { FeatureDrift } from '../explain/findings.js';
 import { type OutputOptions, withOutputOptions, withSpanOptions } from './arguments.js';
 import { decimals, print, printJson, printTable, spanText, valueText, whereText } from './output.js';
 import { withModel } from './session.js';
+
+const CAVEATS = {
+  notRechecked: 'from stored counts, and not rechecked against the warehouse. After a backfill, add --recheck.',
+  approximate: 'approximate, since the warehouse purged the rows before this reference was set.',
+  notSegmented: 'left out, since the warehouse purged the rows before they were counted by this segment.',
+};
 
 const points = (share: number | null | undefined): string => (share == null ? '-' : `${Math.round(100 * share)}%`);
 
@@ -37,19 +43,37 @@ export function registerPsi(program: Command): void {
     .argument('<model>')
     .argument('[feature]')
     .option('--by <segment>', 'break it down by a segment column')
-    .action(async (name: string, feature: string | undefined, options: OutputOptions & Span & { by?: string }) => {
-      const { driftReport } = await import('../reports/drift-report.js');
-      const { from, to, by } = options;
-      const drifts = await withModel(name, options, (model, session) =>
-        driftReport(session.sources, model, { from, to }, { ...session, feature, by }),
-      );
-      if (options.json)
-        return printJson({ results: [...drifts.map(({ psi }) => psi), ...drifts.flatMap(({ beside }) => beside)] });
-      print(`${name}, ${spanText((drifts[0] as FeatureDrift).psi)}`, '');
-      await printTable(
-        ['Feature', 'PSI', 'Status', 'KS', 'JS', 'Wasserstein', 'Missing', 'What moved'],
-        drifts.map(driftRow),
-      );
-      if (drifts.some(({ top }) => !top)) print('', '* Not a top feature, so its drift raises no alert by default.');
-    });
+    .option('--recheck', 'compare stored days with the warehouse first, as after a backfill')
+    .action(
+      async (
+        name: string,
+        feature: string | undefined,
+        options: OutputOptions & Span & { by?: string; recheck?: boolean },
+      ) => {
+        const { driftReport } = await import('../reports/drift-report.js');
+        const { from, to, by, recheck } = options;
+        const { drifts, ...caveats } = await withModel(name, options, (model, session) =>
+          driftReport(session.sources, model, { from, to }, { ...session, feature, by, recheck }),
+        );
+        if (options.json)
+          return printJson({
+            results: [...drifts.map(({ psi }) => psi), ...drifts.flatMap(({ beside }) => beside)],
+            ...caveats,
+          });
+        print(`${name}, ${spanText((drifts[0] as FeatureDrift).psi)}`, '');
+        await printTable(
+          ['Feature', 'PSI', 'Status', 'KS', 'JS', 'Wasserstein', 'Missing', 'What moved'],
+          drifts.map(driftRow),
+        );
+        if (drifts.some(({ top }) => !top)) print('', '* Not a top feature, so its drift raises no alert by default.');
+        for (const [kind, text] of Object.entries(CAVEATS)) {
+          const days = caveats[kind as keyof typeof CAVEATS];
+          if (days.length > 0)
+            print(
+              '',
+              `${days.length === 1 ? '1 day' : `${days.length} days`} (${spanText(spanOfDays(days))}): ${text}`,
+            );
+        }
+      },
+    );
 }

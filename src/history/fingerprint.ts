@@ -21,11 +21,34 @@ function agree(
 const covers = (before: Record<string, number> = {}, fresh: Record<string, number> = {}): boolean =>
   Object.entries(fresh).every(([name, sum]) => close(before[name] ?? Number.NaN, sum));
 
-/** Only the columns just read are compared, so dropping a column today does not rewrite the days that had it. */
+/** The sum of a lost column is NaN, which the store gives back as null. */
+const unchanged = (before: Record<string, number> = {}, fresh: Record<string, number> = {}): boolean =>
+  Object.entries(fresh).every(
+    ([key, sum]) => !Number.isFinite(sum) || !Object.hasOwn(before, key) || close(before[key] ?? Number.NaN, sum),
+  );
+
+/** A column that is new to the configuration, or that has been dropped since, does not rewrite a day. One that is back does. */
 export function sameRows(before: TotalsByVersion, fresh: TotalsByVersion): boolean {
   const sameColumns = (a: Totals, b: Totals): boolean =>
-    covers(a.sums, b.sums) && covers(a.values, b.values) && covers(a.segments, b.segments);
+    unchanged(a.sums, b.sums) && unchanged(a.values, b.values) && unchanged(a.segments, b.segments);
   return agree(before, fresh, (a, b) => a.rows === b.rows && a.decisions === b.decisions && sameColumns(a, b));
+}
+
+/** The totals of the same rows, with the columns of both and the outcomes of `labelled`. */
+export function withNewColumns(
+  before: TotalsByVersion,
+  fresh: TotalsByVersion,
+  labelled: TotalsByVersion,
+): TotalsByVersion {
+  return before.map(([version, had], index) => {
+    const found = fresh[index]?.[1];
+    const both = (group: 'sums' | 'values' | 'segments'): Record<string, number> => ({
+      ...found?.[group],
+      ...had[group],
+    });
+    const { outcomes } = labelled[index]?.[1] ?? {};
+    return [version, { ...had, sums: both('sums'), values: both('values'), segments: both('segments'), outcomes }];
+  });
 }
 
 export function sameLabels(before: TotalsByVersion, fresh: TotalsByVersion): boolean {
@@ -56,7 +79,8 @@ export function nextSummary(old: DaySummary | undefined, known: TotalsByVersion,
   const { totals, mature, lost, provisional, feedEndsEarly } = look;
   const rowsKept = old && sameRows(known, totals) && !(look.heedsLost && lost.length > 0);
   const labelsKept = old?.stamp.labels !== null && sameLabels(known, totals) && old?.feedEndsEarly === feedEndsEarly;
-  if (rowsKept && (!mature || labelsKept)) return { summary: { ...old, provisional }, totals: known };
+  if (rowsKept && (!mature || labelsKept))
+    return { summary: { ...old, provisional }, totals: withNewColumns(known, totals, known) };
   const stamp = {
     rows: rowsKept
       ? old.stamp.rows

@@ -5,15 +5,19 @@ import type { Model } from '../config/model.js';
 import { contains, type Day, eachDay, type Span, spanLength } from '../days/days.js';
 import type { Timeline } from '../measures/timeline.js';
 import { allFinished } from '../plumbing/all-finished.js';
-import { referencesInForce } from '../references/references.js';
 import type { DaySummary } from '../store/fingerprints.js';
 import { readAccepted } from '../store/model-states.js';
 import { readCalendar } from '../store/plans.js';
+import { periodOf } from '../store/references.js';
+import { firstDayOf } from './first-day.js';
 import type { Synced } from './live-days.js';
 import { type Recheck, syncDays } from './live-days.js';
 import { loadTracks } from './load-tracks.js';
 import { matureThrough as matureDay } from './shape.js';
+import { Shelves } from './shelves.js';
 import type { RunOptions, Sources } from './sources.js';
+
+const FEW_DAYS = 35;
 
 export interface TimelineOptions extends RunOptions {
   /** Applies to the span's own days. Earlier days, which only give context, are trusted. */
@@ -58,33 +62,48 @@ export async function onRecheckedTimeline<T>(
   return (await stands) ? found : work(await loadTimeline(sources, model, span, options));
 }
 
+/**
+ * For a question that must be answered at once. Stored days are `trusted`, unless the warehouse had to be read for
+ * others and they are few enough to recheck as well.
+ */
+export async function loadOnTrust(
+  sources: Sources,
+  model: Model,
+  span: Span,
+  options: TimelineOptions,
+): Promise<{ timeline: Timeline; trusted: Day[] }> {
+  const { load, isCurrent, trusted } = await prepare(sources, model, span, options);
+  if (trusted.length === spanLength(span) || trusted.length > FEW_DAYS) return { timeline: await load(), trusted };
+  return { timeline: await ((await isCurrent()) ? load() : loadTimeline(sources, model, span, options)), trusted: [] };
+}
+
 /** Brings the store up to date for a span. `isCurrent` then rechecks the days that were taken on trust. */
 async function prepare(
   sources: Sources,
   model: Model,
   span: Span,
   options: TimelineOptions,
-): Promise<{ load(): Promise<Timeline>; isCurrent(): Promise<boolean> }> {
+): Promise<{ load(): Promise<Timeline>; isCurrent(): Promise<boolean>; trusted: Day[] }> {
   refuseBadSpan(span);
   const { only } = options;
   const matureThrough = only ? undefined : matureDay(model, options);
-  const references = await referencesInForce(sources, model, { ...options, matureThrough, adopt: false });
+  const shelves = await Shelves.open(sources, model, { ...options, matureThrough, adopt: false });
+  const { references } = shelves;
 
   // Days of the reference period are already profiled, and days before it are no part of this model's history.
   const periods = references.filter(({ spec }) => !spec.source);
   const start = periods.length === references.length ? periods.map(({ from }) => from).sort()[0] : undefined;
-  const isFrozen = (day: Day): boolean =>
-    model.predictions.version === undefined && periods.some((period) => contains(period, day));
   const history = (only?.history ?? historyNeeded(model, span)).filter((day) => day >= (start ?? day));
-  const days = [...history.filter((day) => !isFrozen(day)), ...eachDay(span)];
+  const days = [...history.filter((day) => !shelves.isFrozen(day)), ...eachDay(span)];
   const recheck = (day: Day): Recheck => (contains(span, day) ? (options.recheck ?? 'none') : 'none');
-  const synced = await syncDays(sources, model, references, days, { ...options, matureThrough, recheck });
+  const synced = await syncDays(sources, model, shelves, days, { ...options, matureThrough, recheck });
   const summaries = days.map((day): [Day, DaySummary] => [day, synced.summaries.get(day) as DaySummary]);
   const doubtful = synced.trusted.filter((day) => contains(span, day));
   const stamps = ({ summaries }: Synced): string => JSON.stringify(doubtful.map((day) => summaries.get(day)?.stamp));
   return {
+    trusted: doubtful,
     async isCurrent() {
-      const rechecked = await syncDays(sources, model, references, doubtful, {
+      const rechecked = await syncDays(sources, model, shelves, doubtful, {
         ...options,
         matureThrough,
         recheck: () => 'full',
@@ -93,25 +112,20 @@ async function prepare(
     },
     async load() {
       const details = only?.segments ?? true;
-      const tracks = await loadTracks(sources, model, references, summaries, {
-        details,
-        matureThrough,
-        takesFrozen: (day) => isFrozen(day) && day < span.from,
-      });
-      const withRows = tracks.flatMap((track) => [...track.days.keys()]).sort();
+      // One model's reference is all its past. Of many versions' references, only the recent ones are wanted.
+      const past = model.predictions.version ? history : periods.flatMap(eachDay);
+      const frozen = past.filter((day) => day < span.from && shelves.isFrozen(day));
+      const tracks = await loadTracks(sources, model, shelves, summaries, { details, matureThrough, frozen });
       return {
         model,
-        references: references.map(({ id, number, version, spec, rows }) => ({
-          id,
-          number,
-          version,
-          span: spec.span,
-          rows,
-        })),
+        references: references.map((reference) => {
+          const { id, number, version, rows } = reference;
+          return { id, number, version, span: periodOf(reference), rows };
+        }),
         tracks,
         calendar: await readCalendar(sources.store, model),
         accepted: await readAccepted(sources.store, model.name),
-        firstDay: [withRows[0] ?? span.from, start ?? span.from, span.from].sort()[0] as Day,
+        firstDay: await firstDayOf(sources, model, shelves, tracks, span, only !== undefined),
         known: new Set([...days, ...history]),
         matureThrough,
         labelFailure: options.labelFailure,

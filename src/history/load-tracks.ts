@@ -1,58 +1,74 @@
 import type { Model } from '../config/model.js';
-import type { Day } from '../days/days.js';
-import { spanOfDays } from '../days/days.js';
-import { newBaseline, newTrack, type Track } from '../measures/timeline.js';
+import { type Day, spanOfDays } from '../days/days.js';
+import { type Baseline, newBaseline, newTrack, type Track } from '../measures/timeline.js';
 import { cached } from '../plumbing/memo.js';
 import type { DayProfile } from '../profile/profile.js';
 import { UNDATED } from '../references/build-reference.js';
 import { frozenDays } from '../references/frozen-days.js';
-import { configuredSpec } from '../references/references.js';
 import type { DaySummary } from '../store/fingerprints.js';
-import { loadProfiles } from '../store/profiles.js';
-import { layoutOf, type Reference } from '../store/references.js';
-import { liveShelf, referenceFor } from './day-records.js';
+import { loadVersions } from '../store/profiles.js';
+import type { Reference } from '../store/references.js';
+import type { Shelves } from './shelves.js';
 import type { Sources } from './sources.js';
 
 export interface TrackOptions {
   details: boolean;
   matureThrough: Day | undefined;
-  /** Whether a day of the reference is part of the track too. */
-  takesFrozen(day: Day): boolean;
+  /** The days that tracks take from their own references. */
+  frozen: Day[];
 }
 
-/** One track for each model version among the summarised days, which ascend, from the store. */
+/**
+ * One track for each model version among the summarised days, which ascend, from the store. Versions that inherit a
+ * reference share its baseline.
+ */
 export async function loadTracks(
   sources: Sources,
   model: Model,
-  references: Reference[],
+  shelves: Shelves,
   summaries: [Day, DaySummary][],
-  { details, matureThrough, takesFrozen }: TrackOptions,
+  options: TrackOptions,
 ): Promise<Track[]> {
-  const { store } = sources;
-  const span = spanOfDays(summaries.map(([day]) => day));
-  const baselines = new Map<Reference, Promise<Track['baseline']>>();
-  const baselineOf = (reference: Reference): Promise<Track['baseline']> =>
+  const baselines = new Map<Reference, Promise<Baseline>>();
+  const baselineOf = (reference: Reference): Promise<Baseline> =>
     cached(baselines, reference, async () => {
-      const layout = await layoutOf(store, reference.id);
-      const ownSource = reference.spec.source ? configuredSpec(model, reference.version).source : undefined;
-      const frozen = await frozenDays(sources, model, reference, layout, { details, matureThrough, ownSource });
-      return newBaseline(layout, frozen, {
+      const shelving = await shelves.shelvingOf(reference);
+      return newBaseline(shelving.present, await frozenDays(sources, model, reference, shelving, options), {
         span: reference.from === UNDATED ? undefined : reference,
-        ownSource: ownSource !== undefined,
+        ownSource: reference.spec.source !== undefined,
       });
     });
 
-  const versions = new Set(summaries.flatMap(([, summary]) => summary.versions));
+  const byVersion = new Map<string, Map<Day, DayProfile>>();
+  const daysOf = (version: string): Map<Day, DayProfile> => cached(byVersion, version, () => new Map());
+  for (const reference of shelves.references.filter(({ spec }) => !spec.source)) {
+    for (const day of options.frozen.filter((one) => one >= reference.firstDay && one <= reference.lastDay)) {
+      const profile = (await baselineOf(reference)).days.get(day);
+      if (profile) daysOf(reference.version).set(day, profile);
+    }
+  }
+  const versions = [...new Set(summaries.flatMap(([, summary]) => summary.versions))];
+  const span = spanOfDays(summaries.map(([day]) => day));
+  const stored = await loadVersions(
+    sources.store,
+    versions.map((version) => shelves.liveShelf(version)),
+    span,
+    options.details,
+  );
+  for (const [day, summary] of summaries) {
+    for (const version of summary.versions) {
+      const profile = stored.get(version)?.get(day);
+      if (profile) daysOf(version).set(day, (await shelves.shelvingFor(version)).toPresent(profile));
+    }
+  }
+  if (byVersion.size === 0) daysOf((shelves.references.at(-1) as Reference).version);
+
   const tracks: Track[] = [];
-  for (const version of versions.size > 0 ? versions : [(references.at(-1) as Reference).version]) {
-    const reference = referenceFor(references, version);
-    const baseline = await baselineOf(reference);
-    const stored = await loadProfiles(store, liveShelf(references, version), span, details);
-    const profiles = new Map<Day, DayProfile>([...baseline.days].filter(([day]) => takesFrozen(day)));
-    for (const [day, { versions: present }] of summaries)
-      if (present.includes(version) && stored.has(day)) profiles.set(day, stored.get(day) as DayProfile);
+  for (const [version, days] of byVersion) {
+    const reference = shelves.referenceFor(version);
+    const inOrder = new Map([...days].sort(([a], [b]) => (a < b ? -1 : 1)));
     tracks.push(
-      newTrack(model, baseline, profiles, {
+      newTrack(model, await baselineOf(reference), inOrder, {
         version: model.predictions.version && version,
         hasReference: reference.version === version,
       }),

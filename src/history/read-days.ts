@@ -1,10 +1,12 @@
 import pLimit from 'p-limit';
 import type { Model, Source } from '../config/model.js';
-import { addDays, type Day, eachDay, type Span } from '../days/days.js';
+import { addDays, type Day, eachDay, type Span, spanOfDays } from '../days/days.js';
 import { allFinished } from '../plumbing/all-finished.js';
+import { cached } from '../plumbing/memo.js';
 import type { Layout } from '../profile/layout.js';
-import type { DayProfile, Profile } from '../profile/profile.js';
+import type { Shelving, TopUp } from '../profile/shelving.js';
 import { total } from '../stats/arrays.js';
+import type { ShelvedDay } from '../store/profiles.js';
 import { type Headcount, takeCensus } from '../warehouse/census.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { columnRoles } from '../warehouse/rows.js';
@@ -13,6 +15,7 @@ import { isThinned } from '../warehouse/scan-plan.js';
 import { readTotals, type Totals } from '../warehouse/totals.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { batches } from './batches.js';
+import { keyedTotals } from './shape.js';
 
 // One more than the usual connections, so that the warehouse works while the last answer is being stored.
 const BATCHES_AT_ONCE = 3;
@@ -24,8 +27,8 @@ export type ByDay<T> = Map<Day, [version: string, found: T][]>;
 
 export interface ScanOrder {
   layoutOf(version: string): Layout | Promise<Layout>;
-  /** False for a day that needs its labels only. */
-  needsFeatures(day: Day): boolean;
+  /** What to read of a day that has been counted before. Any other is read whole. */
+  only?(day: Day): TopUp | undefined;
   /** Takes each batch of days as it is finished. */
   keep(days: ByDay<ScannedDay>): Promise<void> | void;
 }
@@ -56,6 +59,16 @@ export class DayReader {
     return [...(withFeatures ? columnRoles(this.model) : this.model.predictions.outputs).keys()];
   }
 
+  /** What a stored day must be read for, if anything. */
+  topUpFor({ day, stamp, covers }: ShelvedDay, shelving: Shelving, owesLabels: boolean): TopUp | undefined {
+    const gaps = shelving.gapsIn(covers);
+    const labels = owesLabels && this.isMature(day);
+    // A sample that has outcomes is replaced only while they can be read again.
+    const sample = gaps.sample && (this.isMature(day) || stamp.labels === null);
+    if (!labels && !sample && gaps.columns.length === 0) return undefined;
+    return { columns: [...new Set([...this.columns(false), ...gaps.columns])], labels, sample };
+  }
+
   /** `rowsPerDay` is a guess, which only decides how many days share a statement. */
   async census(days: Day[], rowsPerDay: number): Promise<ByDay<Headcount>> {
     return this.gather(await this.batches(days, 1, () => rowsPerDay), takeCensus);
@@ -70,35 +83,42 @@ export class DayReader {
     }: { withFeatures: boolean; withLabels: (day: Day) => boolean; rowsPerDay: number },
   ): Promise<ByDay<Totals>> {
     const columns = this.columns(withFeatures);
-    return this.gather(await this.batches(days, columns.length, () => rowsPerDay, withLabels), (source, span) =>
-      readTotals(source, { span, columns, labels: withLabels(span.from) }),
-    );
+    return this.gather(await this.batches(days, columns.length, () => rowsPerDay, withLabels), async (source, span) => {
+      const cells = await readTotals(source, { span, columns, labels: withLabels(span.from) });
+      return cells.map((cell) => ({ ...cell, found: keyedTotals(this.model, columns, cell.found) }));
+    });
   }
 
   /** Scans the versions that the census lists, in order of day. */
-  async scan(census: ByDay<Headcount>, { layoutOf, needsFeatures, keep }: ScanOrder): Promise<void> {
+  async scan(census: ByDay<Headcount>, { layoutOf, only, keep }: ScanOrder): Promise<void> {
     const rowsOf = (day: Day): number => total((census.get(day) ?? []).map(([, { rows }]) => rows));
     if (![...census.keys()].some(rowsOf)) return;
     const source = await this.source();
     const kind = (day: Day): string =>
-      isThinned(source, rowsOf(day)) ? day : `${this.isMature(day)} ${needsFeatures(day)}`;
+      isThinned(source, rowsOf(day)) ? day : `${this.isMature(day)} ${JSON.stringify(only?.(day))}`;
     const spans = await this.batches([...census.keys()].filter(rowsOf).sort(), this.columns(true).length, rowsOf, kind);
 
     const scanBatch = async (span: Span): Promise<void> => {
-      const days = eachDay(span);
-      const scanned: ByDay<ScannedDay> = new Map(days.map((day) => [day, []]));
-      const selection = { span, columns: this.columns(needsFeatures(span.from)), labels: this.isMature(span.from) };
-      const counted = days.map((day) => new Map(census.get(day)));
-      for (const version of [...new Set(counted.flatMap((versions) => [...versions.keys()]))].sort()) {
-        const headcounts = counted.map((versions) => versions.get(version));
+      const scanned: ByDay<ScannedDay> = new Map(eachDay(span).map((day) => [day, []]));
+      const columns = only?.(span.from)?.columns ?? this.columns(true);
+      const byVersion = new Map<string, Map<Day, Headcount>>();
+      for (const day of scanned.keys())
+        for (const [version, headcount] of census.get(day) ?? [])
+          cached(byVersion, version, () => new Map()).set(day, headcount);
+      for (const [version, headcounts] of [...byVersion].sort(([a], [b]) => (a < b ? -1 : 1))) {
+        const own = spanOfDays([...headcounts.keys()]);
+        const selection = { span: own, version, columns, labels: this.isMature(span.from) };
         const found = await scanDays(
-          await this.source(),
+          source,
           await layoutOf(version),
-          { ...selection, version },
-          headcounts,
+          selection,
+          eachDay(own).map((day) => headcounts.get(day)),
         );
-        found.forEach((one, place) => {
-          if (one.profile.rows > 0) scanned.get(addDays(span.from, place))?.push([version, one]);
+        found.forEach(({ profile, totals }, place) => {
+          if (profile.rows > 0)
+            scanned
+              .get(addDays(own.from, place))
+              ?.push([version, { profile, totals: keyedTotals(this.model, columns, totals) }]);
         });
       }
       await keep(scanned);
@@ -141,20 +161,4 @@ export class DayReader {
     for (const versions of days.values()) versions.sort(([a], [b]) => (a < b ? -1 : 1));
     return days;
   }
-}
-
-/** A scan for labels alone skips the features, whose counts are kept from the earlier scan. */
-export function withOutcomes(before: DayProfile, labelled: DayProfile): DayProfile {
-  const join = (old: Profile, fresh: Profile | undefined): Profile => ({
-    ...old,
-    cells: fresh?.cells ?? old.cells,
-    outcomes: fresh?.outcomes,
-  });
-  return {
-    ...join(before, labelled),
-    sample: labelled.sample,
-    segments: before.segments?.map((groups, segment) =>
-      groups.map((group, index) => join(group, labelled.segments?.[segment]?.[index])),
-    ),
-  };
 }

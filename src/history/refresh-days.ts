@@ -1,9 +1,9 @@
 import type { Model } from '../config/model.js';
 import type { Day } from '../days/days.js';
-import { referencesInForce } from '../references/references.js';
 import type { DayStamp } from '../store/profiles.js';
 import { type Recheck, syncDays } from './live-days.js';
 import { matureThrough } from './shape.js';
+import { Shelves } from './shelves.js';
 import type { RunOptions, Sources } from './sources.js';
 
 export type { DayStamp };
@@ -16,8 +16,8 @@ export async function refreshDays(
   options: RunOptions & { recheck: Recheck },
 ): Promise<Map<Day, DayStamp>> {
   const reading = { ...options, matureThrough: matureThrough(model, options) };
-  const references = await referencesInForce(sources, model, { ...reading, adopt: true });
-  const { summaries } = await syncDays(sources, model, references, days, {
+  const shelves = await Shelves.open(sources, model, { ...reading, adopt: true });
+  const { summaries } = await syncDays(sources, model, shelves, days, {
     ...reading,
     recheck: () => options.recheck,
   });

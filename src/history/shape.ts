@@ -1,7 +1,10 @@
 import { hash } from 'node:crypto';
-import type { Model, ReferenceSpec, Source } from '../config/model.js';
+import type { Feature, Model, ReferenceSpec, Source } from '../config/model.js';
 import { addDays, type Day, lastCompleteDay } from '../days/days.js';
+import { memo } from '../plumbing/memo.js';
 import type { StoredSpec } from '../store/references.js';
+import { columnRoles } from '../warehouse/rows.js';
+import type { Totals } from '../warehouse/totals.js';
 import type { RunOptions } from './sources.js';
 
 export const digestOf = (value: unknown): string => hash('sha256', JSON.stringify(value)).slice(0, 20);
@@ -17,9 +20,13 @@ function describeSource(source: Source | undefined): string | undefined {
 
 export const storedSpec = ({ span, source }: ReferenceSpec): StoredSpec => ({ span, source: describeSource(source) });
 
-/** Identifies all that decides what a scan counts, so that an edited configuration never merges unlike counts. */
-export function shapeOf({ task, timezone, predictions: p, labels, features, segments }: Model): string {
-  return digestOf([
+/** Marks a shape that leaves features and segments out. The first release hashed those in too. */
+const BY_COLUMN = 'rows ';
+
+export const isByColumn = (shape: string): boolean => shape.startsWith(BY_COLUMN);
+
+export function rowSettings({ task, timezone, predictions: p, labels }: Model): unknown[] {
+  return [
     task,
     timezone,
     [describeSource(p.source), p.id, p.time, p.timeZone, p.outputs, p.cutoff, p.decision, p.version],
@@ -31,9 +38,43 @@ export function shapeOf({ task, timezone, predictions: p, labels, features, segm
       labels.positive,
       labels.eventTime && labels.delayDays,
     ],
-    features.map(({ name, type, sql, range, sensitive }) => JSON.stringify([name, type, sql, range, sensitive])).sort(),
-    segments,
-  ]);
+  ];
+}
+
+export const featureSettings = ({ name, type, sql, range, sensitive }: Feature): string =>
+  JSON.stringify([name, type, sql, range, sensitive]);
+
+/** Identifies what decides a day's rows, scores and labels, so that an edited configuration never merges unlike counts. */
+export const shapeOf = (model: Model): string => BY_COLUMN + digestOf(rowSettings(model));
+
+/** By name, what identifies each feature's counts. A feature that is defined anew is another column. */
+export const featureKeys = memo(
+  ({ features }: Model) =>
+    new Map(features.map((feature) => [feature.name, digestOf(featureSettings(feature)).slice(0, 12)])),
+);
+
+/** A segment on a computed feature follows that feature's SQL. */
+export const segmentKey = ({ features }: Model, column: string): string =>
+  digestOf([column, features.find(({ name }) => name === column)?.sql]);
+
+/** Files the sums of some `columns` under their keys. A column that the source has lost sums to NaN. */
+export function keyedTotals(model: Model, columns: number[], totals: Totals): Totals {
+  const roles = columnRoles(model);
+  const names = columns.map((index) => roles[index]?.name as string);
+  const own = (sums: Record<string, number> = {}, name: string): number =>
+    Object.hasOwn(sums, name) ? (sums[name] as number) : Number.NaN;
+  const keyed = (sums: Record<string, number>, some: string[]): Record<string, number> =>
+    Object.fromEntries(some.map((name) => [featureKeys(model).get(name) ?? name, own(sums, name)]));
+  const segments = columns.length === roles.length ? model.segments.filter((name) => !names.includes(name)) : [];
+  return {
+    ...totals,
+    sums: keyed(totals.sums, names),
+    values: keyed(
+      totals.values,
+      names.filter((name) => Object.hasOwn(totals.values, name)),
+    ),
+    segments: keyed(totals.segments, segments),
+  };
 }
 
 /** The last day whose labels are mature, if there are any to read. */

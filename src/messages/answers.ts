@@ -26,11 +26,17 @@ export function statusAnswer(say: Say, models: ModelSummary[], refused: Backlog[
 }
 
 /** `drifts` come worst first. */
-export function psiAnswer(say: Say, model: string, span: Span, drifts: FeatureDrift[]): Content {
+export function psiAnswer(
+  say: Say,
+  model: string,
+  span: Span,
+  { drifts, ...caveats }: { drifts: FeatureDrift[] },
+): Content {
   const [worst] = drifts;
   const data = {
     model,
     period: span,
+    ...caveats,
     worst,
     single: drifts.length === 1,
     unlisted: Math.max(0, drifts.length - PSI_ROWS),

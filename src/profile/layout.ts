@@ -22,11 +22,11 @@ export interface CategoryBins {
 
 export type Bins = NumericBins | CategoryBins;
 
-/** How a reference, and every day judged against it, is counted. It never changes once frozen. */
+/** How a reference, and every day judged against it, is counted. Bins never change once frozen, and columns are only added. */
 export interface Layout {
   salt: string;
   /** The model's outputs come first, then its features. Profiles list their columns in the same order. */
-  columns: { name: string; bins: Bins }[];
+  columns: { name: string; key?: string; bins: Bins }[];
   outputs: number;
   /** The outputs are probabilities. */
   probabilities: boolean;
@@ -35,11 +35,14 @@ export interface Layout {
   /** The columns in the daily sample: every output, then the leading features. */
   sampled: number[];
   /** Each segment has one group for each value, and a last one for the rest. */
-  segments: { column: string; values: string[] }[];
+  segments: { column: string; key?: string; values: string[] }[];
 }
 
 /** Values of this size or more are missing, as infinities are. Their fourth powers would overflow a sum. */
 export const LARGEST_VALUE = 1e60;
+
+/** A feature's key identifies its definition. An output has none, and goes by its name. */
+export const keyOf = ({ name, key }: { name: string; key?: string }): string => key ?? name;
 
 export const binCount = (bins: Bins): number => (bins.type === 'numeric' ? bins.edges : bins.levels).length + 1;
 
@@ -51,8 +54,8 @@ export const outputBins = (layout: Layout, output: number): NumericBins => binsA
 
 /** Segments count features in PSI's bins alone, which keeps twenty of them about as small as one whole profile. */
 export function segmentLayout(layout: Layout): Layout {
-  const columns = layout.columns.map(({ name, bins }, index) => ({
-    name,
+  const columns = layout.columns.map(({ bins, ...column }, index) => ({
+    ...column,
     bins: bins.type === 'numeric' && index >= layout.outputs ? { ...bins, edges: bins.psiEdges } : bins,
   }));
   return { ...layout, columns, sampled: [], segments: [] };

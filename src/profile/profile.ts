@@ -15,6 +15,9 @@ export interface ColumnProfile {
   addTo?(sums: Vector): void;
 }
 
+/** A gap in a stored profile. Checks never see one. */
+export const NOT_COUNTED: ColumnProfile = { counts: new Float64Array(), sum: 0 };
+
 /** Counts and sums over the rows that have both a score and a label. */
 export type Outcomes = Record<string, number>;
 
@@ -28,7 +31,7 @@ export interface Profile {
   offSum: number;
   /** Columns that the source no longer has. */
   lost: string[];
-  /** Features that were configured after the warehouse had purged these rows. Ask `isCounted`. */
+  /** Features that could not be counted, because the warehouse had purged these rows. Ask `isCounted`. */
   uncounted?: string[];
   /** Absent until the labels have matured and been read. */
   outcomes?: Outcomes;
@@ -47,6 +50,8 @@ export interface DayProfile extends Profile {
   sample?: Sample;
   /** For each of the layout's segments, one profile for each group. */
   segments?: Profile[][];
+  /** Its rows were purged before this reference was set, so its counts were moved from an earlier one's bins. */
+  approximate?: true;
 }
 
 export function columnAt(profile: Profile, column: number): ColumnProfile {

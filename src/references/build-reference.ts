@@ -1,7 +1,7 @@
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model, ReferenceSpec } from '../config/model.js';
-import { type Day, eachDay, lastCompleteDay, type Span, spanLength } from '../days/days.js';
+import { type Day, eachDay, lastCompleteDay, type Span, spanLength, spanOfDays } from '../days/days.js';
 import { DayReader } from '../history/read-days.js';
 import type { RunOptions } from '../history/sources.js';
 import { FEWEST_ROWS } from '../measures/check.js';
@@ -12,7 +12,7 @@ import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profi
 import { total } from '../stats/arrays.js';
 import type { Headcount } from '../warehouse/census.js';
 import type { Inspected } from '../warehouse/inspect.js';
-import { daysCovered, undecidedShare } from '../warehouse/probes.js';
+import { daysCovered, reachesBackTo, undecidedShare } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { drawLayout } from './draw-layout.js';
 
@@ -87,7 +87,8 @@ async function buildOne(
 ): Promise<BuiltReference> {
   const source = await reader.source();
   const { model } = source;
-  const whole = { span, version, columns: reader.columns(true) };
+  const own = spanOfDays([...census.keys()].sort());
+  const whole = { span: own, version, columns: reader.columns(true) };
   const selection = { ...whole, dropRetries: [...census.values()].some(({ hasRetries }) => hasRetries) };
   if ((await undecidedShare(source, selection)) > 0.5) {
     const fix =
@@ -104,12 +105,11 @@ async function buildOne(
   const layout = await drawLayout(
     source,
     selection,
-    eachDay(span).map((day) => census.get(day)?.rows ?? 0),
+    eachDay(own).map((day) => census.get(day)?.rows ?? 0),
   );
   const days = new Map<Day, DayProfile>();
   await reader.scan(new Map([...census].map(([day, headcount]) => [day, [[version, headcount]]])), {
     layoutOf: () => layout,
-    needsFeatures: () => true,
     keep(scanned) {
       for (const [day, versions] of scanned) for (const [, { profile }] of versions) days.set(day, profile);
       progress(days.size);
@@ -137,6 +137,7 @@ export async function buildReferences(
   const span = await spanOf(model, spec, source, options.now);
   const byVersion = new Map<string, Map<Day, Headcount>>();
   for (const [day, versions] of await reader.census(eachDay(span), 10_000)) {
+    refuseManyVersions(model, versions.length);
     for (const [found, headcount] of versions) {
       const version = source.version ? found : (options.version ?? '');
       byVersion.set(version, (byVersion.get(version) ?? new Map()).set(day, headcount));
@@ -152,9 +153,11 @@ export async function buildReferences(
     const hint = covered ? `The source has rows from ${covered.from} to ${covered.to}.` : 'Give it a source with more.';
     throw new UserError(`The reference of ${model.name} has fewer than ${FEWEST_ROWS} rows${of}${period}. ${hint}`);
   }
-  refuseManyVersions(model, usable.length);
+  // A source that starts inside the period, as after a purge, gives a reference that says so.
+  const [first = span.from] = [...byVersion.values()].flatMap((days) => [...days.keys()]).sort();
+  const held = first > span.from && !(await reachesBackTo(source, span.from)) ? { ...span, from: first } : span;
   const built: BuiltReference[] = [];
-  for (const [version, census] of usable) built.push(await buildOne(reader, span, version, census, options));
+  for (const [version, census] of usable) built.push(await buildOne(reader, held, version, census, options));
   return built;
 }
 

@@ -14,7 +14,8 @@ import {
 } from '../store/references.js';
 import type { Sql, Store } from '../store/store.js';
 import { type BuiltReference, buildReferences } from './build-reference.js';
-import { configuredKey, freeze } from './references.js';
+import { configuredKey } from './configured.js';
+import { freeze } from './references.js';
 
 interface Chooser {
   version?: string;

@@ -1,8 +1,10 @@
+import { UserError } from '../config/errors.js';
 import type { Model, ReferenceSpec } from '../config/model.js';
-import { digestOf, shapeOf, storedSpec } from '../history/shape.js';
+import { spanOfDays } from '../days/days.js';
+import { shapeOf, storedSpec } from '../history/shape.js';
 import type { Sources } from '../history/sources.js';
 import { total } from '../stats/arrays.js';
-import { saveProfiles } from '../store/profiles.js';
+import { countFrozenDays, saveProfiles } from '../store/profiles.js';
 import {
   addChoice,
   addReference,
@@ -11,21 +13,14 @@ import {
   type ReferenceChoice,
   referenceChoices,
   referencesOf,
-  type StoredSpec,
 } from '../store/references.js';
 import type { Sql, Store } from '../store/store.js';
+import { storedReferences } from './adopt-released.js';
 import { type BuildOptions, type BuiltReference, buildReferences } from './build-reference.js';
+import { configuredKey, configuredSpec, isBuiltFrom } from './configured.js';
 import { frozenShelf, frozenStamp } from './frozen-days.js';
 
-export function configuredSpec(model: Model, version: string): ReferenceSpec {
-  return Object.hasOwn(model.versionReferences, version)
-    ? (model.versionReferences[version] as ReferenceSpec)
-    : model.reference;
-}
-
-export const configuredKey = (model: Model, version: string): string =>
-  digestOf(storedSpec(configuredSpec(model, version)));
-const sameSpec = (a: StoredSpec, b: StoredSpec): boolean => digestOf(a) === digestOf(b);
+export type InForceOptions = Omit<BuildOptions, 'version'> & { adopt: boolean };
 
 export async function freeze(
   sql: Sql,
@@ -35,10 +30,11 @@ export async function freeze(
   now: Date,
 ): Promise<Reference> {
   const rows = total([...days.values()].map((profile) => profile.rows));
+  const { from: firstDay, to: lastDay } = spanOfDays([...days.keys()].sort());
   const reference = await addReference(
     sql,
     model.name,
-    { version, shape: shapeOf(model), spec: storedSpec(spec), ...span, rows },
+    { version, shape: shapeOf(model), spec: storedSpec(spec), ...span, firstDay, lastDay, rows },
     layout,
     now,
   );
@@ -48,6 +44,31 @@ export async function freeze(
     [...days].map(([day, profile]) => ({ day, profile, stamp: frozenStamp(profile) })),
   );
   return reference;
+}
+
+/** What retention has left of a period would pass for all of it, and every later day would seem to have drifted. */
+async function refuseRemnant(
+  sql: Sql,
+  model: Model,
+  spec: ReferenceSpec,
+  stored: Reference[],
+  built: BuiltReference[],
+): Promise<void> {
+  const { span, source } = storedSpec(spec);
+  if (!span) return;
+  const earlier = stored.filter(
+    (one) => one.spec.source === source && (spec === model.reference || one.version === built[0]?.version),
+  );
+  const had = await countFrozenDays(
+    sql,
+    earlier.map(({ id }) => id),
+    span,
+  );
+  const left = new Set(built.flatMap(({ days }) => [...days.keys()])).size;
+  if (2 * left >= had) return;
+  throw new UserError(
+    `The reference of ${model.name} must be built again, because its period, sources, scores, labels or time zone changed. Of its ${had} days from ${span.from} to ${span.to}, the source now has only ${left}. Undo the change, or give "reference" a period that is still there.`,
+  );
 }
 
 /** The stored references for a spec in the model's present shape. They are built if there are none. */
@@ -61,11 +82,11 @@ async function referencesFor(
   const shape = shapeOf(model);
   const matching = (all: Reference[]): Reference[] =>
     all.filter(
-      (one) =>
-        one.shape === shape && sameSpec(one.spec, storedSpec(spec)) && (options.version ?? one.version) === one.version,
+      (one) => one.shape === shape && isBuiltFrom(one, spec) && (options.version ?? one.version) === one.version,
     );
   if (matching(stored).length > 0) return matching(stored);
   const built = await buildReferences(sources.warehouses, model, spec, options);
+  await refuseRemnant(sources.store, model, spec, stored, built);
   return sources.store.transaction(async (sql) => {
     await lockReferences(sql, model.name);
     const frozen = matching(await referencesOf(sql, model.name));
@@ -95,16 +116,17 @@ async function recordChoices(store: Store, model: Model, references: Reference[]
 }
 
 /**
- * The reference of each model version, the most recently built last. Only the bot's own runs `adopt` a changed
+ * The reference of each model version, the most recently built last, and all that are `stored` of the same rows.
+ * Only the bot's own runs `adopt` a changed
  * configuration, so that trying one out in a backtest leaves no mark on the record.
  */
 export async function referencesInForce(
   sources: Sources,
   model: Model,
-  options: Omit<BuildOptions, 'version'> & { adopt: boolean },
-): Promise<Reference[]> {
+  options: InForceOptions,
+): Promise<{ references: Reference[]; stored: Reference[] }> {
   const [stored, choices] = [
-    await referencesOf(sources.store, model.name),
+    await storedReferences(sources.store, model),
     await referenceChoices(sources.store, model.name),
   ];
   const inForce = new Map<string, Reference>();
@@ -144,5 +166,6 @@ export async function referencesInForce(
     );
   });
   if (unrecorded.length > 0) await recordChoices(sources.store, model, unrecorded, options.now);
-  return references;
+  const alike = stored.filter(({ shape }) => shape === shapeOf(model));
+  return { references, stored: [...alike, ...references.filter((reference) => !alike.includes(reference))] };
 }

@@ -38,6 +38,7 @@ export interface PsiQuestion {
   span: Span;
   feature?: string;
   by?: string;
+  recheck?: boolean;
 }
 
 export interface BacktestQuestion {
@@ -82,11 +83,8 @@ export async function why({ sources, say }: Context, model: Model, check: string
   return whyAnswer(forTask(say, model.task), model.name, thresholds, history, check !== undefined);
 }
 
-export async function psi(
-  { sources, say, clock }: Context,
-  { model, span, feature, by }: PsiQuestion,
-): Promise<Content> {
-  return psiAnswer(say, model.name, span, await driftReport(sources, model, span, { now: clock(), feature, by }));
+export async function psi({ sources, say, clock }: Context, { model, span, ...asked }: PsiQuestion): Promise<Content> {
+  return psiAnswer(say, model.name, span, await driftReport(sources, model, span, { now: clock(), ...asked }));
 }
 
 export async function backtest(

@@ -77,7 +77,10 @@ export async function recheckDays(
     days = older.splice(-RECENT_DAYS);
     await look(days, 'gains');
   }
-  const [oldestLate] = haveNewLabels(Object.keys(stamps)).sort();
+  // Labels that came with other rows, as after a change of time zone, are not late.
+  const [oldestLate] = haveNewLabels(Object.keys(stamps))
+    .filter((day) => before.stamps[day]?.rows === stamps[day]?.rows)
+    .sort();
 
   // Reading every feature is dearer: older broken days are read once a day, or when the latest have been repaired.
   await look([...before.blockedDays.slice(-RECENT_DAYS), ...suspects], 'full');

@@ -73,10 +73,19 @@ function takeModelAndSpan(typed: Typed, usual: string): { model: Model; span: Sp
 }
 
 export function psiQuestion(typed: Typed): PsiQuestion {
-  const { model, span, words } = takeModelAndSpan(typed, '7d');
+  const { model, span, words: all } = takeModelAndSpan(typed, '7d');
+  const recheck =
+    all.at(-1) === 'recheck' && ![...model.features.map(({ name }) => name), ...model.segments].includes('recheck');
+  const words = recheck ? all.slice(0, -1) : all;
   const at = words.lastIndexOf('by');
-  if (at < 0) return { model, span, feature: words.join(' ') || undefined };
-  return { model, span, feature: words.slice(0, at).join(' ') || undefined, by: words.slice(at + 1).join(' ') };
+  if (at < 0) return { model, span, recheck, feature: words.join(' ') || undefined };
+  return {
+    model,
+    span,
+    recheck,
+    feature: words.slice(0, at).join(' ') || undefined,
+    by: words.slice(at + 1).join(' '),
+  };
 }
 
 export function backtestQuestion(typed: Typed): BacktestQuestion {

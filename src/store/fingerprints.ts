@@ -53,3 +53,30 @@ export async function saveFingerprints(sql: Sql, { model, shape }: Shaped, days:
     [model, shape, JSON.stringify(days)],
   );
 }
+
+/** The first day on which each model version is known to have had rows. */
+export async function firstDays(sql: Sql, { model, shape }: Shaped): Promise<Map<string, Day>> {
+  const rows = await sql.query<{ version: string; day: Day }>(
+    `select version, min(day) as day from fingerprints, json_array_elements_text(summary -> 'versions') version
+     where model = $1 and shape = $2 group by 1`,
+    [model, shape],
+  );
+  return new Map(rows.map(({ version, day }) => [version, day]));
+}
+
+/** Moves fingerprints to another shape, but for the days that already have one there. */
+export async function refileFingerprints(
+  sql: Sql,
+  from: Shaped,
+  shape: string,
+  convert: (totals: Totals) => Totals,
+): Promise<void> {
+  const moved = await sql.query<Fingerprint>(
+    `delete from fingerprints old where model = $1 and shape = $2
+       and not exists (select from fingerprints where model = $1 and shape = $3 and day = old.day)
+     returning day, summary, totals`,
+    [from.model, from.shape, shape],
+  );
+  for (const one of moved) one.totals = one.totals.map(([version, totals]) => [version, convert(totals)]);
+  await saveFingerprints(sql, { ...from, shape }, moved);
+}

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { deflateRaw, inflateRawSync } from 'node:zlib';
 import { Encoder } from 'cbor-x';
-import type { ColumnProfile, DayProfile, Profile, Sample } from '../profile/profile.js';
+import { type ColumnProfile, type DayProfile, NOT_COUNTED, type Sample } from '../profile/profile.js';
 import { joined, type Vector } from '../stats/vectors.js';
 
 /** Whole numbers in the narrowest array that holds them. */
@@ -10,7 +10,7 @@ type Narrow = Uint8Array | Uint16Array | Uint32Array | Float64Array;
 type Described = [bins: number, sum: number, constant?: number, example?: string];
 
 /** Every column's counts lie end to end, since one long array decodes far faster than many short ones. */
-type StoredCounts = Omit<Profile, 'columns' | 'cells'> & {
+type StoredCounts = Pick<DayProfile, 'rows' | 'offSum' | 'lost' | 'outcomes' | 'approximate'> & {
   columns: Described[];
   counts: Narrow;
 };
@@ -65,7 +65,7 @@ class StoredColumn implements ColumnProfile {
   }
 }
 
-function storedCounts({ rows, offSum, lost, outcomes, columns }: Profile): StoredCounts {
+function storedCounts({ rows, offSum, lost, outcomes, approximate, columns }: DayProfile): StoredCounts {
   const all = joined(
     Float64Array,
     columns.map(({ counts }) => counts),
@@ -73,17 +73,20 @@ function storedCounts({ rows, offSum, lost, outcomes, columns }: Profile): Store
   const described = columns.map(
     ({ counts, sum, constant, example }): Described => [counts.length, sum, constant, example],
   );
-  return { rows, offSum, lost, outcomes, columns: described, counts: narrow(all) };
+  return { rows, offSum, lost, outcomes, approximate, columns: described, counts: narrow(all) };
 }
 
-function profileFrom({ rows, offSum, lost, outcomes, columns, counts }: StoredCounts, cells: Narrow[]): Profile {
+function profileFrom(
+  { rows, offSum, lost, outcomes, approximate, columns, counts }: StoredCounts,
+  cells: Narrow[],
+): DayProfile {
   let end = 0;
   const restored = columns.map((described) => {
     const start = end;
     end += described[0];
-    return new StoredColumn(described, counts.subarray(start, end));
+    return start === end ? NOT_COUNTED : new StoredColumn(described, counts.subarray(start, end));
   });
-  return { rows, offSum, lost, outcomes, columns: restored, cells: cells.map(widen) };
+  return { rows, offSum, lost, outcomes, approximate, columns: restored, cells: cells.map(widen) };
 }
 
 /** Deflated CBOR (RFC 8949), with its typed arrays (RFC 8746). */

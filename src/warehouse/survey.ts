@@ -22,7 +22,7 @@ async function forColumns(
   selection: Surveyed,
   select: (index: number) => string,
 ): Promise<Map<number, unknown[][]>> {
-  const size = clamp(Math.floor(VALUES_PER_QUERY / selection.rows), 1, MOST_COLUMNS_PER_QUERY);
+  const size = clamp(Math.floor(VALUES_PER_QUERY / (selection.rows || 1)), 1, MOST_COLUMNS_PER_QUERY);
   const answers = await allFinished(
     chunks(selection.columns, size).map((columns) => {
       const rows = rowsSql(source, { ...selection, columns, reused: columns.length > 1 });
@@ -40,6 +40,7 @@ export async function surveyNumbers(
   selection: Surveyed,
   options: (index: number) => EdgeOptions,
 ): Promise<Map<number, NumericBins>> {
+  if (selection.columns.length === 0) return new Map();
   const { engine } = source;
   const finite = (index: number): string => isFiniteSql(engine.dialect, `c${index}`);
   const counted = selection.columns.map((index) => sumWhere('1', finite(index)));

@@ -241,7 +241,11 @@ describe('segments', () => {
     const { alerts, find } = await site.backtest();
     expect(alerts.filter(({ segment }) => segment)).toEqual([]);
     expect(find('realised', 'roc_auc', { segment: south }).rows).toBe(700);
-    const drifts = await driftReport(site.sources, site.model, WEEK, { now: LATER, feature: 'amount', by: 'region' });
+    const { drifts } = await driftReport(site.sources, site.model, WEEK, {
+      now: LATER,
+      feature: 'amount',
+      by: 'region',
+    });
     expect(drifts.map(({ psi }) => [psi.segment.value, psi.value > 1])[0]).toEqual(['south', true]);
     expect(drifts.slice(1).map(({ psi }) => psi.value)).toEqual([0, 0, 0].map(() => expect.closeTo(0, 9)));
     const timeline = await loadTimeline(site.sources, site.model, WEEK, { now: LATER });

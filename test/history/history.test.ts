@@ -73,9 +73,9 @@ describe('scanned days', () => {
     });
     await runGate(site.sources, site.model, WEDNESDAY, { now: new Date(`${WEDNESDAY}T10:00:00Z`) });
     await site.sql('insert into scores select * from rest');
-    expect((await driftReport(site.sources, site.model, { from: WEDNESDAY, to: WEDNESDAY }, { now }))[0].psi.rows).toBe(
-      400,
-    );
+    expect(
+      (await driftReport(site.sources, site.model, { from: WEDNESDAY, to: WEDNESDAY }, { now })).drifts[0].psi.rows,
+    ).toBe(400);
   });
 
   test("history outlives the warehouse's retention and a dropped column, but a withdrawn batch is noticed", async () => {

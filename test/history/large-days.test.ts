@@ -26,7 +26,9 @@ test.each([[[]], [['plan']]])(
       afterwards: largeDay(SKEWED, "'plan ' || i % 3"),
       model: { features: { amount: { type: 'numeric', range: [0, 120] } }, segments },
     });
-    const [{ psi, beside }] = await driftReport(site.sources, site.model, DAY, { now: LATER });
+    const {
+      drifts: [{ psi, beside }],
+    } = await driftReport(site.sources, site.model, DAY, { now: LATER });
     expect(site.queries.join()).toContain('thinned');
     const truth = await truthOn(site);
     const value = (id) => beside.find(({ check }) => check === id).value;
@@ -62,7 +64,7 @@ test("rows that arrive between a scan's two statements are not taken for missing
     if (isHalf('totals', 'buckets')) arrival = rows.then(() => site.sql(insert));
     return rows;
   };
-  const drifts = await driftReport(site.sources, site.model, DAY, { now: LATER });
+  const { drifts } = await driftReport(site.sources, site.model, DAY, { now: LATER });
   expect(arrival).not.toBeNull();
   for (const { beside } of drifts) expect(beside[0]).toMatchObject({ check: 'null_rate', rows: 300_400, value: 0 });
 });

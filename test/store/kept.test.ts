@@ -42,10 +42,13 @@ it.each(KEPT)('opens %s, answers from it alone, and carries on without repeating
     { from: day(28), to: day(34) },
     { now: office.now(), feature: 'plan' },
   ];
-  const [{ psi }] = await driftReport({ store, warehouses: NO_WAREHOUSE }, bot.config.models[0], week, asked);
+  const {
+    drifts: [{ psi }],
+  } = await driftReport({ store, warehouses: NO_WAREHOUSE }, bot.config.models[0], week, asked);
   const term = (before, after) => ((after - before) / 400) * Math.log(after / before);
   expect(psi.value).toBeCloseTo(term(134, 240) + 2 * term(133, 80), 9);
 
+  await office.alter("plan = case when i < 240 then 'basic' when i < 320 then 'plus' else 'pro' end", 28);
   await bot.wake();
   expect([slack.workspace.messages.map(({ ts }) => ts), office.pipeline.calls]).toEqual([posted, []]);
   expect(words(office.posts()[0])).toContain('put another way');

@@ -4,7 +4,7 @@ import { decodeProfile, encodeProfile } from '../../src/store/profile-bytes.js';
 
 // On both sides of each width that counts are narrowed to.
 const count = fc.oneof(fc.nat(3), fc.constantFrom(255, 256, 65_535, 65_536, 2 ** 32 - 1, 2 ** 32, 2 ** 45));
-const counts = fc.array(count, { maxLength: 8 }).map((values) => new Float64Array(values));
+const counts = fc.array(count, { minLength: 1, maxLength: 8 }).map((values) => new Float64Array(values));
 const sum = fc.double({ noNaN: true }).map((value) => value + 0);
 const fields = {
   rows: count,

@@ -41,7 +41,6 @@ async function expectRecheckToAgree(reader, built) {
   const agreeing = [];
   await reader.scan(await reader.census(days, 1), {
     layoutOf: (version) => built.find((reference) => reference.version === version).layout,
-    needsFeatures: () => true,
     keep(scanned) {
       for (const [day, versions] of scanned) {
         const totals = versions.map(([version, found]) => [version, found.totals]);
