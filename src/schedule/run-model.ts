@@ -1,7 +1,7 @@
 import { type Context, safeMessage, type Turn, takeTurn } from '../bot/context.js';
 import { UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
-import { addDays, DAY_MS, type Day, startOfDay } from '../days/days.js';
+import { addDays, DAY_MS, type Day, lastCompleteDay, startOfDay } from '../days/days.js';
 import { type Finding, isOnLabels } from '../incidents/findings.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { type FailedRuns, type ModelState, readState } from '../store/model-states.js';
@@ -116,6 +116,8 @@ export async function runModel(context: Context, model: Model): Promise<void> {
   const checkedAt = context.clock().toISOString();
   const timed = metrics.runs.startTimer();
   const before = await readState(sources.store, model.name);
+  // After a change of time zone, the last day judged may not be over yet, nor its labels mature.
+  if (before?.progress && before.progress.through > lastCompleteDay(context.clock(), model)) return;
   const commit = (record: (turn: Turn, state: ModelState) => Promise<void>): Promise<void> =>
     takeTurn(context, async (turn) => {
       const current = await readState(turn.sql, model.name);
