@@ -74,6 +74,7 @@ export async function openOffice({
   top = {},
   env: extraEnv = {},
   databases = undefined,
+  openItsStore = openStore,
 } = {}) {
   const [warehouse, database] = databases ?? (await Promise.all([newDatabase(), newDatabase()]));
   const pipeline = await startEndpoint();
@@ -111,7 +112,7 @@ export async function openOffice({
     DATABASE_URL: database.url,
     ...extraEnv,
   };
-  const store = await openStore(env);
+  const store = await openItsStore(env);
   const [logs, statements, running] = [[], [], new Set()];
 
   const configText = (chosen = models) =>
