@@ -36,6 +36,11 @@ export const isBlocked = (findings: Finding[]): boolean =>
 
 export const isOnLabels = ({ breach }: Signal): boolean => needsMatureLabels(breach.check);
 
+export const isOnData = ({ breach }: Signal): boolean => CHECKS[breach.check].layer === 1;
+
+/** For telling what happened, whatever has happened since. */
+export const asBreached = (finding: Finding): Finding => ({ ...finding, latest: finding.breach, mute: undefined });
+
 export const isUsersOwn = ({ threshold }: Finding): boolean => threshold !== undefined && !threshold.builtIn;
 
 export const hasKey = (findings: Signal[], key: string): boolean => findings.some((finding) => finding.key === key);

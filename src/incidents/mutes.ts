@@ -12,7 +12,7 @@ export interface Act {
   reason: string;
 }
 
-/** Quietens one signal. A snooze lasts until a set time, even through a recovery; `expected` lasts until recovery. */
+/** Quietens one signal until it recovers, or a snooze until a set time. */
 export interface Mute extends Act {
   kind: 'snooze' | 'expected';
   key: string;
@@ -71,6 +71,9 @@ function onPresentScale(mute: Mute, { threshold, breach }: Finding): Mute {
 const hasOutgrown = (finding: Finding, mute: Mute): boolean =>
   isMuchWorse(severityOf(finding.breach), mute.severity) || (isBlocking(finding) && !mute.blocks);
 
+/** Drift that comes back is the same story. Data that breaks again is news. */
+const outlastsRecovery = ({ kind, blocks }: Mute): boolean => kind === 'snooze' && !blocks;
+
 /** What is expected of one segment says nothing of the whole model. */
 const accepts = ({ kind, signal }: Mute): boolean => kind === 'expected' && !signal.segment;
 
@@ -100,7 +103,7 @@ export function advanceMutes(before: Responses, findings: Finding[], ended: Sign
       changes.worsened.push(finding);
       if (accepts(mute)) accepted.push(periodOf(mute));
     } else if (finding && expired) changes.woken.push(finding);
-    else if (!expired && (finding || mute.kind === 'snooze')) changes.mutes.push(extended);
+    else if (!expired && (finding || outlastsRecovery(mute))) changes.mutes.push(extended);
     else if (accepts(mute)) accepted.push(periodOf(extended));
   }
   return changes;

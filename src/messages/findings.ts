@@ -1,5 +1,5 @@
 import type { SignalName } from '../alerts/result.js';
-import type { Finding } from '../incidents/findings.js';
+import { asBreached, type Finding, isBreaching } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
 import { type Blocks, context, section } from './blocks.js';
 import { type Group, groupBy } from './group-by.js';
@@ -19,7 +19,8 @@ export function byAct(mutes: Mute[]): (Mute & { signals: SignalName[] })[] {
 export function explained(say: Say, findings: Group<Finding>): Blocks {
   const [{ threshold }] = findings;
   return [
-    ...section(say('signal.values', { findings })),
+    ...section(say('signal.values', { findings: findings.map(asBreached) })),
+    ...section(findings.some(isBreaching) ? '' : say('incident.since', findings[0])),
     ...(threshold
       ? [...section(say('threshold.reasons', threshold)), ...context(say('threshold.origin', threshold))]
       : []),

@@ -1,5 +1,6 @@
 import Handlebars from 'handlebars';
 import { baseMetric, LOWER_IS_BETTER, type TaskName } from '../config/catalog.js';
+import { dayAt } from '../days/days.js';
 import {
   formatApart,
   formatDate,
@@ -28,18 +29,10 @@ function mention(id: string): Handlebars.SafeString | string {
   return markup(id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`);
 }
 
-/** Slack shows it in the reader's own time zone. */
-function moment(instant: string | Date): Handlebars.SafeString {
-  const date = new Date(instant);
-  return markup(
-    `<!date^${Math.floor(date.getTime() / 1000)}^{date_short}|${formatDate(date.toISOString().slice(0, 10))}>`,
-  );
-}
-
 export const LINK = /<driftwatch:([^|>]+)\|([^>]*)>/g;
 
 /** What templates can call. Whatever a helper returns as a plain string is escaped like any other value. */
-export function helpersFor(render: Render): Record<string, Handlebars.HelperDelegate> {
+export function helpersFor(render: Render, timezone = 'UTC'): Record<string, Handlebars.HelperDelegate> {
   const firstFew =
     (separator: string) =>
     (items: unknown[], most: number, { fn }: Handlebars.HelperOptions): string => {
@@ -76,7 +69,7 @@ export function helpersFor(render: Render): Record<string, Handlebars.HelperDele
     code: (name) => `\`${clip(name, NAME_LENGTH).replaceAll('`', "'")}\``,
     mention,
     channelLink: (id: string) => markup(`<#${Handlebars.escapeExpression(id)}>`),
-    moment,
+    moment: (instant: string | Date) => formatDay(dayAt(new Date(instant), timezone)),
     day: formatDay,
     date: formatDate,
     span: formatSpan,

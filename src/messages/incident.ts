@@ -1,11 +1,12 @@
 import { CHECKS } from '../config/catalog.js';
-import { type Finding, isBlocking, isBreaching, isUsersOwn } from '../incidents/findings.js';
-import { hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
+import { asBreached, type Finding, hasKey, isBreaching, isUsersOwn } from '../incidents/findings.js';
+import { awaitsAcknowledgement, hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
 import type { Standing } from '../incidents/standing.js';
 import type { Content } from '../store/outbox.js';
-import { actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
+import { type ActionId, actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
 import { breachCharts } from './charts.js';
 import { byAct, byThreshold, explained, ownersOf } from './findings.js';
+import { groupBy } from './group-by.js';
 import { forTask, type Say } from './wording.js';
 
 const EXPLAINED = 2;
@@ -19,57 +20,89 @@ function kindOf(incident: Incident): string {
   return incident.diagnosis?.failure ?? KIND_OF_LAYER[CHECKS[first.breach.check].layer];
 }
 
-/** Explains the user's own thresholds, or else the first built-in one. Under broken data, only that. */
+function iconOf(kind: string, loud: boolean): string {
+  if (!loud) return 'muted';
+  return kind === 'blocked' || kind === 'easing' ? kind : 'breach';
+}
+
+/** Explains the first threshold and the user's own. A finding that is easing is told as it last breached. */
 function findingBlocks(say: Say, incident: Incident): Blocks {
-  const blocked = hasBrokenData(incident);
-  const groups = byThreshold(incident.findings.filter((finding) => !blocked || isBlocking(finding)));
+  const { findings, diagnosis, opening } = incident;
+  const groups = byThreshold(findings);
   const leading = groups.filter((group, index) => index === 0 || group.some(isUsersOwn)).slice(0, EXPLAINED);
-  const rest = incident.findings.filter((finding) => !leading.flat().includes(finding));
+  const rest = findings.filter((finding) => !leading.flat().includes(finding));
+  const shown = leading.flat().map(({ breach }) => breach);
+  const first = opening.findings[0]?.breach;
   return [
     ...leading.flatMap((group) => explained(say, group)),
-    ...section(incident.diagnosis ? say('diagnosis.brief', incident.diagnosis) : ''),
+    ...section(diagnosis ? say('diagnosis.brief', diagnosis) : ''),
     ...context(
       say('incident.others', {
         findings: rest.filter(isBreaching),
         easing: rest.filter((one) => !isBreaching(one)),
-        blocked,
+        first: shown.some(({ to }) => first && to > first.to) ? first : undefined,
       }),
     ),
   ];
 }
 
+function buttonsFor(open: Incident[]): ActionId[] {
+  const mutes = open.flatMap(({ findings }) => findings.map(({ mute }) => mute?.kind));
+  const offered: [ActionId, boolean][] = [
+    ['acknowledge', open.some(awaitsAcknowledgement)],
+    ['snooze', mutes.includes(undefined)],
+    ['expected', mutes.some((kind) => kind !== 'expected')],
+  ];
+  return offered.flatMap(([id, isOffered]) => (isOffered ? id : []));
+}
+
+/** What happened, how it ended and who acted. */
+function closedMessage(say: Say, incidents: Incident[]): Content {
+  const last = incidents.reduce((a, b) => ((b.closedAt as string) > (a.closedAt as string) ? b : a));
+  const actions = groupBy(
+    incidents.flatMap((incident) => incident.actions),
+    ({ did, by, reason }) => `${did} ${by} ${reason}`,
+  ).map(([action]) => action);
+  const { opening, past, ending = 'recovered' } = last;
+  const data = {
+    ...last,
+    incidents,
+    ending,
+    openedAt: incidents.map(({ openedAt }) => openedAt).sort()[0],
+    retired: ending === 'retired',
+    moved: ending === 'moved',
+    others: past.filter(({ key }) => !hasKey(opening.findings, key)),
+    actions: actions.toReversed(),
+  };
+  return message(say, say('incident.resolved', data), [
+    ...section(say('incident.resolved', data)),
+    ...section(say('incident.story', data)),
+    ...context(say('incident.was', data)),
+  ]);
+}
+
 /** The first message of a thread, which always shows the present state of the incidents in it. */
 export function incidentMessage(say: Say, incidents: Incident[]): Content {
-  const open = incidents.filter(({ closedAt }) => !closedAt);
   const lead = leadOf(incidents);
-  if (!lead) {
-    const data = {
-      ...incidents[0],
-      incidents,
-      closedAt: incidents
-        .map(({ closedAt }) => closedAt)
-        .sort()
-        .at(-1),
-    };
-    return message(say, say('incident.resolved', data), [
-      ...section(say('incident.resolved', data)),
-      ...context(say('incident.was', data)),
-    ]);
-  }
-  const loud = open.some(needsAttention);
-  const mutes = byAct(lead.findings.flatMap(({ mute }) => mute ?? []));
+  if (!lead) return closedMessage(say, incidents);
+  const open = incidents.filter(({ closedAt }) => !closedAt);
+  const [kind, loud] = [kindOf(lead), open.some(needsAttention)];
+  const first = lead.findings.find(isBreaching) ?? lead.findings[0];
   const data = {
     ...lead,
     incidents: open,
     shared: open.length > 1,
     owners: ownersOf(open),
-    kind: kindOf(lead),
+    kind,
     loud,
-    mutes,
-    first: lead.findings.find(isBreaching) ?? lead.findings[0],
+    icon: iconOf(kind, loud),
+    mutes: byAct(lead.findings.flatMap(({ mute }) => mute ?? [])),
+    first: first && asBreached(first),
+    acknowledgedBy: open.some(awaitsAcknowledgement) ? undefined : lead.acknowledgedBy,
   };
-  const unmuted = open.some(({ findings }) => findings.some(({ mute }) => !mute));
-  const markable = open.some(({ findings }) => findings.some(({ mute }) => mute?.kind !== 'expected'));
+  const buttons = buttonsFor(open).map((id) =>
+    button(say, id, lead.thread, id === 'acknowledge' ? 'primary' : undefined),
+  );
   return message(
     say,
     say('incident.text', data),
@@ -79,16 +112,7 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
       ...section(say('incident.failure', data)),
       ...findingBlocks(forTask(say, lead.task), lead),
     ],
-    [
-      ...section(say('incident.response', data)),
-      ...actions([
-        ...(loud && open.some(({ acknowledgedBy }) => !acknowledgedBy)
-          ? [button(say, 'acknowledge', lead.thread, 'primary')]
-          : []),
-        ...(unmuted ? [button(say, 'snooze', lead.thread)] : []),
-        ...(markable ? [button(say, 'expected', lead.thread)] : []),
-      ]),
-    ],
+    [...section(say('incident.response', data)), ...actions(buttons)],
   );
 }
 
@@ -96,8 +120,9 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
 export function incidentDetail(wording: Say, incident: Incident, standing: Standing): Content {
   const { model, task, findings, past, diagnosis } = incident;
   const say = forTask(wording, task);
+  const easing = findings.filter((one) => !isBreaching(one)).map(asBreached);
   return message(say, say('incident.detail', { model }), [
-    ...sections(say('incident.all', { model, findings, past })),
+    ...sections(say('incident.all', { model, findings: findings.filter(isBreaching), easing, past })),
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
     ...breachCharts(say, findings, standing),
   ]);

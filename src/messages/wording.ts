@@ -75,7 +75,7 @@ function problemWithOverride(
 }
 
 /** Parts found in the folder `overrides` replace the built-in ones of the same file and name. */
-export function loadWording(overrides?: string): Say {
+export function loadWording(overrides?: string, timezone?: string): Say {
   if (overrides && !statSync(overrides, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`DRIFTWATCH_TEMPLATES names ${overrides}, which is not a folder.`);
   }
@@ -85,7 +85,7 @@ export function loadWording(overrides?: string): Say {
     if (!template) throw new Error(`There is no template part ${name}.`);
     return template(data, { data: { task: (data as { task?: TaskName }).task ?? task } }).trim();
   };
-  const helpers = helpersFor(render);
+  const helpers = helpersFor(render, timezone);
   const engine = Handlebars.create();
   engine.registerHelper(helpers);
   const options = {

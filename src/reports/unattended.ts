@@ -5,7 +5,8 @@ import { addDays, type Day, startOfDay } from '../days/days.js';
 import { diagnose } from '../explain/diagnose.js';
 import type { Diagnosis, WouldOpen } from '../explain/findings.js';
 import { byImportance, type Finding, withThresholds } from '../incidents/findings.js';
-import { type Incident, stepIncident } from '../incidents/incident.js';
+import type { Incident, Trouble } from '../incidents/incident.js';
+import { stepIncidents } from '../incidents/step.js';
 import type { Timeline } from '../measures/timeline.js';
 import { triggersOf } from '../reviews/evidence.js';
 import { advanceReview, nextReview, type Review } from '../reviews/review.js';
@@ -28,7 +29,8 @@ export function unattended(timeline: Timeline): Unattended {
   const { model } = timeline;
   const inForce = thresholdsOf(model).map((threshold) => ({ ...threshold, version: 1 }));
   const [incidents, reviews]: [WouldOpen[], WouldOpen[]] = [[], []];
-  let [incident, review]: [Incident | undefined, Review | undefined] = [undefined, undefined];
+  let ongoing: Incident[] = [];
+  let review: Review | undefined;
   let diagnosis: Diagnosis | undefined;
   let diagnosed = '';
 
@@ -40,22 +42,23 @@ export function unattended(timeline: Timeline): Unattended {
     [diagnosis, diagnosed] = [diagnose(timeline, breaches, replayed.verdict.day), names];
   }
 
-  const opened = (date: Day, findings: Finding[]): WouldOpen => ({
+  const opened = (date: Day, { findings, diagnosis }: Trouble): WouldOpen => ({
     date,
     kind: diagnosis?.failure,
     signals: findings.map(nameOf),
     status: 'open',
   });
 
-  function followIncident(day: Day, findings: Finding[], now: Date): void {
-    const step = stepIncident(incident, model, { findings, diagnosis }, now);
-    if (!step) return;
-    incident = step.after;
-    if (step.opened) incidents.push(opened(day, findings));
-    const entry = incidents.at(-1) as WouldOpen;
-    for (const name of findings.map(nameOf))
-      if (!entry.signals.some((known) => signalKey(known) === signalKey(name))) entry.signals.push(name);
-    if (incident.closedAt) Object.assign(entry, { status: 'resolved', ended: day });
+  function followIncidents(day: Day, findings: Finding[], now: Date): void {
+    const steps = stepIncidents(model, { findings, diagnosis }, now, { open: ongoing, lastNumber: incidents.length });
+    ongoing = steps.flatMap(({ after }) => (after.closedAt ? [] : after));
+    for (const { after } of steps) {
+      incidents[after.number - 1] ??= opened(day, after);
+      const entry = incidents[after.number - 1] as WouldOpen;
+      for (const name of after.findings.map(nameOf))
+        if (!entry.signals.some((known) => signalKey(known) === signalKey(name))) entry.signals.push(name);
+      if (after.closedAt) Object.assign(entry, { status: 'resolved', ended: day });
+    }
   }
 
   function followReview(day: Day, findings: Finding[], now: Date): void {
@@ -65,7 +68,7 @@ export function unattended(timeline: Timeline): Unattended {
       if (review.status !== 'open') Object.assign(reviews.at(-1) as WouldOpen, { status: review.status, ended: day });
     }
     const next = nextReview(review, model, evidence, now);
-    if (next) reviews.push(opened(day, triggersOf(evidence)));
+    if (next) reviews.push(opened(day, { findings: triggersOf(evidence), diagnosis }));
     review = next ?? review;
   }
 
@@ -75,7 +78,7 @@ export function unattended(timeline: Timeline): Unattended {
     const now = new Date(startOfDay(addDays(verdict.day, 1), model.timezone).getTime() + model.readyAfterMs);
     const findings = byImportance(withThresholds(open, inForce));
     rediagnose(replayed);
-    followIncident(verdict.day, findings, now);
+    followIncidents(verdict.day, findings, now);
     followReview(verdict.day, findings, now);
   }
   return { incidents, reviews, follow };

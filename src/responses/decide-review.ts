@@ -15,7 +15,7 @@ import { latestReview, readReview } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
 import { troubleOf } from '../threads/respond.js';
 import { recordReview, replyToReview } from '../threads/track-review.js';
-import { markAcknowledged } from './acknowledge.js';
+import { recordAction } from './acknowledge.js';
 import { actOf, signed } from './acts.js';
 
 async function attemptBy(person: Person, model: Model, decision: Decision, { edition }: ReviewRef): Promise<Attempt> {
@@ -73,8 +73,9 @@ export async function decideReview(
       ...signed(act),
       detail: { final: review.status !== 'open', idempotencyKey: review.call?.key, evidence: review.evidence },
     });
-    // Whoever decides on retraining has seen the incident.
-    for (const incident of await openIncidents(turn.sql, [model.name])) await markAcknowledged(turn, incident, person);
+    // A decision on retraining answers the change, and says nothing of broken data or an outage.
+    const incident = (await openIncidents(turn.sql, [model.name])).find(({ topic }) => topic === 'change');
+    if (incident) await recordAction(turn, incident, decision, act);
   });
 }
 

@@ -3,16 +3,17 @@ import { type Context, modelNames, type Person, Refusal, refusalAbout, type Turn
 import { type Model, modelNamed } from '../config/model.js';
 import { addDays, DAY_MS, lastCompleteDay, later, type Span } from '../days/days.js';
 import { distinct, type Finding, hasKey } from '../incidents/findings.js';
-import { hasBrokenData, type Incident } from '../incidents/incident.js';
+import { hasBrokenData, type Incident, leadOf } from '../incidents/incident.js';
 import { type Act, type Mute, muteOf } from '../incidents/mutes.js';
 import { note } from '../messages/blocks.js';
 import { expectedForm, type MuteChoices, snoozeForm } from '../messages/forms.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
-import { openIncidents, openInThread, saveIncident } from '../store/incidents.js';
+import { openIncidents, openInThread } from '../store/incidents.js';
 import { type ModelState, readState } from '../store/model-states.js';
 import { addReferenceRequest } from '../store/reference-requests.js';
 import { replyIn } from '../threads/incident-thread.js';
 import { respond } from '../threads/respond.js';
+import { recordAction } from './acknowledge.js';
 import { actOf, signed } from './acts.js';
 
 export interface MuteRequest {
@@ -52,7 +53,9 @@ export async function askToSnooze({ config, sources, say }: Context, thread: str
 }
 
 export async function askToSnoozeModel(context: Context, model: Model): Promise<ModalView> {
-  const [incident] = await openIncidents(context.sources.store, [model.name]);
+  const incident = leadOf(
+    (await openIncidents(context.sources.store, [model.name])).filter(({ findings }) => findings.length > 0),
+  );
   if (!incident) throw new Refusal('nothing_open');
   return askToSnooze(context, incident.thread);
 }
@@ -83,7 +86,7 @@ async function muteIn(turn: Turn, incident: Incident, chosen: Finding[], act: Ac
     detail: { incident: incident.number, result: latest, until },
   });
   await appendAudit(sql, now, chosen.map(event));
-  await saveIncident(sql, { ...incident, acknowledgedBy: incident.acknowledgedBy ?? act.by });
+  if (chosen.length > 0) await recordAction(turn, incident, until ? 'snooze' : 'expected', act);
   const state = (await readState(sql, incident.model)) as ModelState;
   const mutes = [
     ...state.mutes.filter(({ key }) => !hasKey(chosen, key)),

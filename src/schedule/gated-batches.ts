@@ -7,7 +7,7 @@ import type { Model } from '../config/model.js';
 import { diagnose } from '../explain/diagnose.js';
 import type { Diagnosis } from '../explain/findings.js';
 import type { Sources } from '../history/sources.js';
-import { type Finding, isBlocking, withThresholds } from '../incidents/findings.js';
+import { type Finding, hasKey, isBlocking, withThresholds } from '../incidents/findings.js';
 import { oldBatchMessage } from '../messages/incident.js';
 import { readBatch } from '../reports/gate.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
@@ -78,7 +78,9 @@ export async function recordBatches(
   });
   await appendAudit(sql, now, untold.map(breached));
   const content = oldBatchMessage(say, name, owner, untold);
-  const [incident] = await openIncidents(sql, [name]);
+  const incident = (await openIncidents(sql, [name])).find(
+    ({ topic, findings }) => topic === 'broken' && untold.every(({ key }) => hasKey(findings, key)),
+  );
   await (incident
     ? replyIn(turn, incident, content)
     : show(sql, now, { key: `gate/${randomUUID()}`, channel, content }));

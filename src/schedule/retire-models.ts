@@ -18,7 +18,7 @@ export async function retireModels(turn: Turn): Promise<void> {
       findings: [],
       past: [...incident.findings, ...incident.past],
       closedAt: now.toISOString(),
-      retired: true,
+      ending: 'retired',
     });
     await showThread(turn, incident);
     await appendAudit(sql, now, [

@@ -1,7 +1,7 @@
 import type { Model } from '../config/model.js';
 import { addDays, dayAt, lastCompleteDay } from '../days/days.js';
 import { byImportance, severityOf } from '../incidents/findings.js';
-import { needsAttention, type Trouble } from '../incidents/incident.js';
+import { awaitsAcknowledgement, leadOf, type Trouble } from '../incidents/incident.js';
 import { HEALTHS, healthOf } from '../incidents/standing.js';
 import type { ModelSummary } from '../messages/overview.js';
 import { reviewKey } from '../reviews/review.js';
@@ -31,7 +31,7 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
       ? { ...known, failure: { of: 'checks', message: state.failure.message } }
       : known;
     const late = through !== undefined && addDays(through, 1) < lastCompleteDay(now, model);
-    const incident = incidents.find((one) => one.model === model.name);
+    const own = incidents.filter((one) => one.model === model.name);
     const review = reviews.find((one) => one.model === model.name);
     const today = dayAt(now, model.timezone);
     return {
@@ -45,8 +45,8 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
       findings: byImportance(trouble.findings),
       failure: trouble.failure,
       standing,
-      thread: incident?.thread,
-      unacknowledged: incident !== undefined && !incident.acknowledgedBy && needsAttention(incident),
+      thread: leadOf(own)?.thread,
+      unacknowledged: own.some(awaitsAcknowledgement),
       review: review && { key: reviewKey(review), expiresAt: review.expiresAt },
       snoozes: state?.mutes.filter(({ kind }) => kind === 'snooze') ?? [],
       overdue: model.thresholds.filter(({ reviewBy }) => reviewBy !== undefined && reviewBy < today),

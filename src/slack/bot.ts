@@ -48,7 +48,7 @@ const STOP_MS = 6000;
 export async function startBot({ config, sources, env, clock, log }: BotOptions): Promise<Bot> {
   const stopper = new AbortController();
   setMaxListeners(0, stopper.signal);
-  const say = loadWording(env.DRIFTWATCH_TEMPLATES);
+  const say = loadWording(env.DRIFTWATCH_TEMPLATES, config.timezone);
   const leases = new Leases(sources.store);
   const context: Context = {
     config,

@@ -7,12 +7,15 @@ async function incidentsWhere(sql: Sql, condition: string, ...params: unknown[])
   return rows.map(({ body }) => migratedIncident(body));
 }
 
-export async function latestIncident(sql: Sql, model: string): Promise<Incident | undefined> {
-  return (await incidentsWhere(sql, 'model = $1 order by number desc limit 1', model))[0];
+export async function lastIncidentNumber(sql: Sql, model: string): Promise<number> {
+  const [last] = await sql.query<{ number: number }>('select max(number) as number from incidents where model = $1', [
+    model,
+  ]);
+  return last?.number ?? 0;
 }
 
 export const openIncidents = (sql: Sql, models: string[]): Promise<Incident[]> =>
-  incidentsWhere(sql, 'open and model = any($1) order by model', models);
+  incidentsWhere(sql, 'open and model = any($1) order by model, number', models);
 
 /** Open, but of none of these models. */
 export const strayIncidents = (sql: Sql, models: string[]): Promise<Incident[]> =>

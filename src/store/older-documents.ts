@@ -3,8 +3,8 @@
 import { signalKey } from '../alerts/result.js';
 import { type Signal, worstFirst } from '../alerts/signals.js';
 import { earlier } from '../days/days.js';
-import type { Finding } from '../incidents/findings.js';
-import type { Failure, Incident } from '../incidents/incident.js';
+import { asBreached, type Finding, isOnData } from '../incidents/findings.js';
+import type { Failure, Incident, Topic } from '../incidents/incident.js';
 import { daysOf, type Mute } from '../incidents/mutes.js';
 import type { News } from '../incidents/news.js';
 import { groupsByKey } from '../plumbing/groups.js';
@@ -66,9 +66,24 @@ export function migratedState({ progress, mutes, ...rest }: ModelState): ModelSt
   };
 }
 
-export function migratedIncident(incident: Incident): Incident {
-  const [findings, past] = [migratedSignals(incident.findings), migratedSignals(incident.past)];
-  return { ...withTypedFailure(incident), findings, past };
+function topicOf({ findings, failure }: Incident): Topic {
+  if (findings.length === 0 && failure) return 'outage';
+  return findings.every(isOnData) && findings.some(({ breach }) => breach.blocks) ? 'broken' : 'change';
+}
+
+/** A model had one incident for all its trouble. That keeps what it was told, and only what is new goes elsewhere. */
+export function migratedIncident(stored: Incident & { retired?: true }): Incident {
+  if (stored.topic) return stored;
+  const { retired, ...rest } = withTypedFailure(stored);
+  const incident = { ...rest, findings: migratedSignals(rest.findings), past: migratedSignals(rest.past) };
+  const { findings, past, failure, acknowledgedBy } = incident;
+  return {
+    ...incident,
+    topic: topicOf(incident),
+    opening: { findings: [...findings, ...past].slice(0, 1).map(asBreached), failure },
+    actions: acknowledgedBy ? [{ did: 'acknowledged', by: acknowledgedBy, reason: '' }] : [],
+    ending: retired && 'retired',
+  };
 }
 
 export const migratedReview = (review: Review): Review => ({
@@ -78,7 +93,7 @@ export const migratedReview = (review: Review): Review => ({
 
 /** News waits in the outbox while Slack is away. */
 export function migratedNews(news: News): News {
-  if (news.superseded) return news;
+  if (news.moved) return news;
   const { resumed, labelsResumed } = news as { resumed?: unknown; labelsResumed?: boolean };
   const lists = (['started', 'worsened', 'woken', 'recovered', 'passed'] as const).map((name) => [
     name,
@@ -88,6 +103,8 @@ export function migratedNews(news: News): News {
     ...withTypedFailure(news),
     ...Object.fromEntries(lists),
     superseded: [],
+    moved: [],
+    closed: news.closed ? 'recovered' : undefined,
     resumed: resumed ? 'checks' : labelsResumed ? 'labels' : undefined,
   };
 }

@@ -4,7 +4,7 @@ import type { Failure, Trouble } from '../incidents/incident.js';
 import { advanceMutes, withMutes } from '../incidents/mutes.js';
 import type { Seen } from '../incidents/news.js';
 import { type ModelState, saveState } from '../store/model-states.js';
-import { trackIncident } from './track-incident.js';
+import { trackIncidents } from './track-incident.js';
 import { trackReview } from './track-review.js';
 
 /** A run that failed counts only once its retries have failed too. */
@@ -19,7 +19,7 @@ export const troubleOf = (state: ModelState): Trouble => ({
   failure: failureOf(state),
 });
 
-/** Saves a model's state, and brings its incident and its review into line with it. */
+/** Saves a model's state, and brings its incidents and its review into line with it. */
 export async function respond(
   turn: Turn,
   model: Model,
@@ -31,6 +31,6 @@ export async function respond(
   const trouble = troubleOf(state);
   await saveState(turn.sql, model.name, state);
   const passed = withMutes(run.passed, state.mutes).filter(({ mute }) => !mute);
-  await trackIncident(turn, model, trouble, state.progress?.standing, { ...run, passed, woken, worsened });
+  await trackIncidents(turn, model, trouble, state.progress?.standing, { ...run, passed, woken, worsened });
   await trackReview(turn, model, state, trouble);
 }

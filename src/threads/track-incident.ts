@@ -1,17 +1,18 @@
 import { modelNames, type Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
-import { type Incident, leadOf, needsAttention, stepIncident, type Trouble } from '../incidents/incident.js';
+import { leadOf, needsAttention, type Trouble } from '../incidents/incident.js';
 import { type News, newsOf, type Seen } from '../incidents/news.js';
 import type { Standing } from '../incidents/standing.js';
+import { type Step, stepIncidents } from '../incidents/step.js';
 import { note } from '../messages/blocks.js';
 import { incidentDetail } from '../messages/incident.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
-import { latestIncident, openIncidents, saveIncident } from '../store/incidents.js';
+import { lastIncidentNumber, openIncidents, saveIncident } from '../store/incidents.js';
 import { isUnsent } from '../store/outbox.js';
 import { replyIn, showThread, tellNews } from './incident-thread.js';
 
-function eventsOf(before: Incident, after: Incident, news: News, opened: boolean): AuditEvent[] {
+function eventsOf({ before, after, opened }: Step, news: News): AuditEvent[] {
   const event = (kind: AuditEvent['kind'], detail: object = {}, reason?: string): AuditEvent => ({
     kind,
     model: after.model,
@@ -22,7 +23,7 @@ function eventsOf(before: Incident, after: Incident, news: News, opened: boolean
     event('signal.breached', { since, result: breach, threshold });
   const recovered = ({ since, latest, supersededBy }: Finding): AuditEvent =>
     event('signal.recovered', { since, result: latest, supersededBy });
-  const started = after.findings.filter(({ key }) => !hasKey(before.findings, key) || hasKey(news.started, key));
+  const started = after.findings.filter(({ key }) => !hasKey(before.findings, key));
   return [
     ...(opened
       ? [event('incident.opened', { owner: after.owner, diagnosis: after.diagnosis }, after.failure?.message)]
@@ -32,32 +33,20 @@ function eventsOf(before: Incident, after: Incident, news: News, opened: boolean
     ...news.woken.map(({ latest }) => event('signal.unmuted', { cause: 'expired', result: latest })),
     ...news.worsened.map(({ latest }) => event('signal.unmuted', { cause: 'worse', result: latest })),
     ...(after.reminded && !before.reminded ? [event('incident.reminded', { owner: after.owner })] : []),
-    ...(news.closed ? [event('incident.closed')] : []),
+    ...(news.closed ? [event('incident.closed', { ending: news.closed })] : []),
   ];
 }
 
-/** Opens, updates or closes the model's incident, and tells its thread. */
-export async function trackIncident(
-  turn: Turn,
-  model: Model,
-  trouble: Trouble,
-  standing: Standing | undefined,
-  seen: Seen,
-): Promise<void> {
-  const { sql, now, say, config } = turn;
-  const latest = await latestIncident(sql, model.name);
-  const others = needsAttention(trouble) ? await openIncidents(sql, modelNames(config)) : [];
-  const step = stepIncident(latest, model, trouble, now, { passed: seen.passed, others });
-  if (!step) return;
-
-  const { before, after: incident, opened } = step;
-  const news = newsOf(before, incident, model, seen);
+async function recordStep(turn: Turn, step: Step, news: News, standing: Standing | undefined): Promise<void> {
+  const { sql, now, say } = turn;
+  const { before, after } = step;
+  const incident = { ...after, ending: news.closed };
   await saveIncident(sql, incident);
-  await appendAudit(sql, now, eventsOf(before, incident, news, opened));
+  await appendAudit(sql, now, eventsOf(step, news));
 
   const inThread = await showThread(turn, incident);
   const shared = inThread.length > 1;
-  const leads = (leadOf(inThread) ?? incident).model === model.name;
+  const leads = (leadOf(inThread) ?? incident).model === incident.model;
   if (leads && standing && incident.findings.length + incident.past.length > 0) {
     await replyIn(turn, incident, incidentDetail(say, incident, standing), 'detail');
   }
@@ -67,4 +56,19 @@ export async function trackIncident(
   if (incident.reminded && !before.reminded) {
     await replyIn(turn, incident, note(say, 'incident.reminder', incident), `reminder/${incident.owner}`);
   }
+}
+
+/** Opens, updates or closes the model's incidents, and tells their threads. */
+export async function trackIncidents(
+  turn: Turn,
+  model: Model,
+  trouble: Trouble,
+  standing: Standing | undefined,
+  seen: Seen,
+): Promise<void> {
+  const { sql, now, config } = turn;
+  const open = await openIncidents(sql, needsAttention(trouble) ? modelNames(config) : [model.name]);
+  const around = { open, lastNumber: await lastIncidentNumber(sql, model.name), passed: seen.passed };
+  for (const step of stepIncidents(model, trouble, now, around))
+    await recordStep(turn, step, newsOf(step, model, trouble, seen), standing);
 }

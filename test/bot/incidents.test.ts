@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { openIncident } from '../../src/incidents/incident.js';
 import { auditCsv } from '../../src/messages/html/audit.js';
 import { restoreReference, setReference } from '../../src/references/choose-reference.js';
 import { exportAudit } from '../../src/reports/audit-export.js';
@@ -115,18 +114,51 @@ it('shows a shared thread as blocked until its last model is sound', async () =>
   ]);
 });
 
-it('gives failing checks their own thread when the same error is over for the other model', async () => {
-  const office = await officeForTest({ models: { a: onTable('copy') } });
+it('gives broken data a new message and a fresh acknowledgement, whatever its models had open', async () => {
+  const steady = { features: { charges: 'numeric' } };
+  const office = await driftingOffice({ models: { a: {}, b: steady, c: steady } });
+  const drift = office.last('incident');
+  await office.click(OWNER, drift, 'Acknowledge');
+  await office.alter('charges = charges * 100', 36);
+  await office.liveTo(37);
+  const [, broken, ...others] = office.posts('incident');
+  expect([broken.text, others]).toEqual([expect.stringMatching(/^3 models: broken data/), []]);
+  expect([buttons(drift)[0], buttons(broken)[0]]).toEqual(['snooze', 'acknowledge']);
+  expect([drift, ...office.replies(drift)].map(words).join()).not.toMatch(/blocked|scale/);
+  await office.fill(RISK, office.last('review'), 'Reject', { reason: 'Not on this data.' });
+  expect(buttons(broken)[0]).toBe('acknowledge');
+});
+
+it('keeps what happened while it eases, and then says how it ended and who acted', async () => {
+  const office = await officeForTest();
+  await office.warehouse.run('delete from scores where d = 35');
+  await office.jumpTo(35);
+  await office.liveTo(37);
+  const thread = office.last('incident');
+  expect(thread.text).toContain('easing');
+  for (const told of [thread, office.replies(thread)[0]]) expect(words(told)).toMatch(/\(9 Feb\): No rows arrived/);
+  await office.fill(ANALYST, thread, 'Snooze', { reason: 'The export was rerun.' });
+  await office.liveTo(39);
+  expect(words(thread)).toMatch(
+    /resolved.*\(9 Feb\): No rows arrived.*came back within.*<@U0ANALYST> snoozed it: The export was rerun/,
+  );
+
+  await office.warehouse.run('delete from scores where d = 39');
+  await office.liveTo(40);
+  expect(office.posts('incident')).toHaveLength(2);
+});
+
+it('gives checks that cannot run their own thread, beside an older one', async () => {
+  const office = await driftingOffice();
+  await office.warehouse.run('alter table scores rename to away');
+  office.setDay(36);
   for (const minutes of [0, 1, 5]) await office.pass(minutes);
-  await office.alter('tenure = tenure + 15', 32);
-  await office.warehouse.run('create table copy as select * from scores');
+  await office.warehouse.run('alter table away rename to scores');
   await office.pass(15);
-  const [{ body: drifting }] = await office.store.query('select body from incidents where open');
-  const [{ reason: message }] = await office.audit('run.failed');
-  const other = { ...office.bot.config.models[0], name: 'b' };
-  expect(
-    openIncident(other, 1, { findings: [], failure: { of: 'checks', message } }, [drifting], office.now()).thread,
-  ).not.toBe(drifting.thread);
+  expect(office.posts('incident').map(words)).toEqual([
+    expect.stringContaining('inputs have shifted'),
+    expect.stringMatching(/resolved.*not all checks could run.*All checks run again/),
+  ]);
 });
 
 it('retries a check that cannot run, then makes it an incident, while other models carry on', async () => {

@@ -1,7 +1,8 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type Incident, stepIncident } from '../../src/incidents/incident.js';
 import { acceptedPeriods, advanceMutes, muteOf } from '../../src/incidents/mutes.js';
 import { isWorthTelling, mergeNews, newsOf } from '../../src/incidents/news.js';
+import { stepIncidents } from '../../src/incidents/step.js';
 import { type Retrains, withArrival } from '../../src/incidents/versions.js';
 import { newsMessage } from '../../src/messages/news.js';
 import { loadWording } from '../../src/messages/wording.js';
@@ -22,15 +23,74 @@ const MODEL = {
 };
 const NOTHING = { worsened: [], woken: [], passed: [], revised: [], rulesChanged: false, ended: [] };
 
-/** The news of each trouble in turn. */
-function newsThrough(troubles, ended = []) {
-  let incident: Incident | undefined;
-  return troubles.map((trouble) => {
-    const { before, after } = stepIncident(incident, MODEL, { findings: [], ...trouble }, NOW);
-    incident = after;
-    return newsOf(before, after, MODEL, { ...NOTHING, ended });
+/** The steps that each trouble in turn brings, with their news. */
+function stepsThrough(troubles, ended = []) {
+  let [open, lastNumber] = [[], 0];
+  return troubles.map((given) => {
+    const trouble = { findings: [], ...given };
+    const steps = stepIncidents(MODEL, trouble, NOW, { open, lastNumber });
+    open = steps.map(({ after }) => after).filter(({ closedAt }) => !closedAt);
+    lastNumber += steps.filter(({ opened }) => opened).length;
+    return steps.map((step) => ({ ...step, news: newsOf(step, MODEL, trouble, { ...NOTHING, ended }) }));
   });
 }
+const newsThrough = (troubles, ended?) => stepsThrough(troubles, ended).map(([{ news }]) => news);
+const troublesOf = (lines) => replayed(lines).map(({ open }) => ({ findings: open }));
+
+describe('incidents', () => {
+  /** Each incident's topic, first day, subjects and ending. */
+  function storyOf(lines) {
+    const told = [];
+    for (const [day, steps] of stepsThrough(troublesOf(lines)).entries()) {
+      for (const { after, news } of steps) {
+        const subjects = [...after.findings, ...after.past].map(({ breach }) => breach.subject).sort();
+        told[after.number - 1] = [after.topic, told[after.number - 1]?.[1] ?? day, subjects.join(''), news.closed];
+      }
+    }
+    return told.map((parts) => parts.join(' ').trim());
+  }
+
+  test.each([
+    ['a break during drift', { 'psi a': 'BBBBBB', 'unit b': '.X....' }, ['change 0 a', 'broken 1 b recovered']],
+    ['drift after a break', { 'psi a': '..BBBB', 'unit b': '.X....' }, ['broken 1 b recovered', 'change 2 a']],
+    ['a second column that breaks', { 'unit a': 'XXX', 'unit b': '..X' }, ['broken 0 a', 'broken 2 b']],
+    [
+      'one batch with lesser faults',
+      { 'unit a': 'XX', 'range b': 'BB', 'unseen c': '.B' },
+      ['broken 0 ab', 'change 1 c'],
+    ],
+    ['a fault that grows into a break', { 'null_rate a': 'BBX' }, ['change 0 a moved', 'broken 2 a']],
+    ['a column that breaks again while easing', { 'unit a': 'X.X' }, ['broken 0 a moved', 'broken 2 a']],
+  ])('are opened by cause: %s', (_, lines, story) => expect(storyOf(lines)).toEqual(story));
+
+  test('hold every open signal once, and each block that begins is in a new one', () => {
+    const line = (letters) => fc.string({ unit: fc.constantFrom(...letters), minLength: 20, maxLength: 20 });
+    const lines = fc.record({ 'psi a': line('BWn...?'), 'unit b': line('XB....?'), 'null_rate c': line('XBn...') });
+    const blocks = (findings = []) => findings.filter(({ latest }) => latest.blocks).map(({ key }) => key);
+    const keysOf = (findings) => findings.map(({ key }) => key).sort();
+    const property = fc.property(lines, (given) => {
+      const troubles = troublesOf(given);
+      for (const [day, steps] of stepsThrough(troubles).entries()) {
+        const { findings } = troubles[day];
+        expect(keysOf(steps.flatMap(({ after }) => after.findings))).toEqual(keysOf(findings));
+        const begun = blocks(findings).filter((key) => !blocks(troubles[day - 1]?.findings).includes(key));
+        expect(steps.flatMap(({ opened, after }) => (opened ? blocks(after.findings) : [])).sort()).toEqual(
+          begun.sort(),
+        );
+      }
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
+  test('share a thread for the same error only while the other model still has it', () => {
+    const failing = { findings: [], failure: { of: 'checks', message: 'Connection refused.' } };
+    const [[{ after: other }]] = stepsThrough([failing]);
+    const threadBeside = (one) =>
+      stepIncidents({ ...MODEL, name: 'b' }, failing, NOW, { open: [one], lastNumber: 0 })[0].after.thread;
+    expect(threadBeside(other)).toBe(other.thread);
+    expect(threadBeside({ ...other, failure: { of: 'labels', message: 'No such table.' } })).not.toBe(other.thread);
+  });
+});
 
 describe('news', () => {
   const failing = (of) => ({ failure: of && { of, message: 'Connection refused.' } });
@@ -49,7 +109,7 @@ describe('news', () => {
 
   test('that waited for Slack keeps no failure that is over', () => {
     const [older, newer] = newsThrough([failing('checks'), failing(undefined)]);
-    expect(mergeNews(older, newer)).toMatchObject({ failure: undefined, resumed: 'checks', closed: true });
+    expect(mergeNews(older, newer)).toMatchObject({ failure: undefined, resumed: 'checks', closed: 'resumed' });
   });
 
   test('says which version superseded a signal, and does not call it recovered', () => {

@@ -90,7 +90,9 @@ describe.each([
     ...each(index),
     thread: `incident/C0/${name(0)}/1`,
     openedAt: AT,
+    opening: { findings },
     past: findings,
+    actions: times(50, (by) => ({ ...act, by: `U${by}`, did: 'snooze' })),
     diagnosis,
   }));
   const news = times(200, (index) => ({
@@ -100,6 +102,7 @@ describe.each([
     woken: findings,
     recovered: findings,
     superseded: findings.map((finding) => ({ ...finding, supersededBy: name(0) })),
+    moved: findings,
     passed: findings,
     revised: [DAY],
   }));
