@@ -109,8 +109,8 @@ it('moves what is open to the right channel once a mistyped one is corrected', a
 it('sends the present state after a long outage, not what went stale during it', async () => {
   const office = await driftingOffice();
   await office.click(RISK, office.last('incident'), 'Acknowledge');
-  await office.alter('charges = null', 37, 38);
-  await office.alter("plan = 'pro'", 50);
+  await office.alter('charges = charges + 25', 37, 38);
+  await office.alter("plan = case when i < 300 then 'pro' else plan end", 54);
   office.slack.faults.hook = () => ({ kind: 'http', status: 503 });
   await office.liveTo(57, 2);
   office.slack.faults.clear();
@@ -121,7 +121,7 @@ it('sends the present state after a long outage, not what went stale during it',
   ]);
   const [, news, ...more] = office.replies(office.last('incident'));
   expect(more).toEqual([]);
-  expect(words(news)).toMatch(/Stuck value in `plan`.*Breached and recovered.*`charges`/);
+  expect(words(news)).toMatch(/Now breaching.*`plan`.*Breached and recovered.*`charges`/);
 });
 
 it('posts an open incident again if someone deleted it', async () => {

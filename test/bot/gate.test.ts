@@ -72,14 +72,14 @@ it('reports an old blocked batch once, and revises its result', async () => {
   expect(office.posts('incident')).toEqual([]);
   expect(await verdictsOf(office, 40)).toMatchObject([{ blocked: false }, { blocked: true }]);
 
-  for (const number of [48, 49]) {
+  for (const number of [49, 44]) {
     await office.alter('charges = null', number, number);
     await gate(office, number);
   }
   expect([office.posts('incident').length, office.posts('gate').length]).toEqual([1, 2]);
   expect(office.last('incident').text).toContain('batch blocked');
   const told = office.replies(office.last('incident')).filter(({ text }) => text.includes('the gate blocked'));
-  expect(told.map(({ text }) => text)).toEqual([expect.stringContaining('22 Feb')]);
+  expect(told.map(({ text }) => text)).toEqual([expect.stringContaining('18 Feb')]);
 });
 
 it('refuses an approval from the moment that the gate blocks, before the bot has looked', async () => {

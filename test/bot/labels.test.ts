@@ -20,7 +20,11 @@ async function officeWithLabels(models = { churn: labelled('outcomes') }) {
       await office.pass(1);
       await office.pass(5);
     },
-    said: (phrase) => office.replies(office.last('incident')).filter((reply) => words(reply).includes(phrase)),
+    said: (phrase) =>
+      office
+        .posts('incident')
+        .flatMap(office.replies)
+        .filter((reply) => words(reply).includes(phrase)),
   };
 }
 
@@ -42,14 +46,14 @@ it('goes on with data quality and drift while labels cannot be read, and says so
   expect(words(await office.ask('status'))).toMatch(/blocked.*charges.*labels unreadable/);
 
   await office.liveTo(44);
-  expect(office.last('incident').text).toContain('churn: labels cannot be read');
+  expect(office.posts('incident')[0].text).toContain('churn: labels cannot be read');
   expect(office.said('cannot be read')).toEqual([]);
   expect(await office.audit('run.unlabelled')).toHaveLength(1);
 
   await office.findLabels();
   await office.pass(60);
   expect(office.said('can be read again').map(words)).toEqual([expect.stringContaining('Resolved')]);
-  expect(office.posts('incident')).toHaveLength(1);
+  expect(office.posts('incident')).toHaveLength(2);
 });
 
 it('then judges the missed labels as if they had never been away', async () => {
@@ -84,7 +88,7 @@ it('starts without labels, and takes a silent warehouse for what it is', async (
   await office.alter('tenure = tenure + 15', 32);
   await office.bot.wake();
   await office.retry();
-  expect(words(office.last('incident'))).toMatch(/inputs have shifted.*The labels cannot be read/);
+  expect(office.posts('incident').map(words).join()).toMatch(/inputs have shifted.*The labels cannot be read/);
 
   await office.warehouse.run('alter table scores rename to gone');
   await office.pass(60);
@@ -95,7 +99,7 @@ it('starts without labels, and takes a silent warehouse for what it is', async (
   await office.warehouse.run('alter table gone rename to scores');
   await office.findLabels();
   await office.pass(15);
-  expect(words(office.last('incident'))).not.toContain('cannot');
+  expect(office.last('incident').text).toContain('resolved');
   expect(words(await office.ask('status churn'))).toMatch(/Estimated AUC: \*0\.8/);
 });
 
@@ -140,7 +144,7 @@ it('holds a breach on labels, its diagnosis and its review while its days are ju
   await office.warehouse.run('insert into scores select * from scores where d = 43 and i = 5');
   await office.pass(60);
   await office.restart(withFloor({ below: 0.78 }));
-  expect(office.last('incident').text).toContain('outcomes have changed');
+  expect(office.posts('incident')[0].text).toContain('outcomes have changed');
   expect(words(await office.ask('perf churn'))).toContain('The labels cannot be read');
 
   await office.findLabels();
@@ -186,7 +190,7 @@ it('accepts a shift during the outage, and does not call removed labels readable
   await office.loseLabels();
   await office.jumpTo(45);
   await office.retry();
-  await office.fill(RISK, office.last('incident'), 'Expected', {
+  await office.fill(RISK, office.incident('tenure'), 'Expected', {
     reason: 'New market.',
     accept: ['yes'],
     from: day(30),

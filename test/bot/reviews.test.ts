@@ -135,7 +135,7 @@ it('blocks a batch although a milder breach of the same signal was marked as exp
   expect(await office.audit('signal.expected')).toHaveLength(1);
   await office.liveTo(37);
   expect(buttons(office.last('review'))).toEqual(['reject']);
-  expect(office.replies(office.last('incident')).at(-1).text).toContain(`<@${OWNER}>`);
+  expect(office.last('incident').text).toMatch(/batch blocked.*<@U0OWNER>/);
 });
 
 it('retries the pipeline under one key, gives up, and offers Retry', async () => {

@@ -102,7 +102,7 @@ describe('a year of one model, through Bolt', () => {
   it('is quiet again once the retrained model has its reference', async () => {
     await office.alter('churned = ((i * 37 % 100 + 0.5) / 100 < score * score)::int, score = score * score', 220);
     await office.liveTo(262, 21);
-    await office.fill(RISK, office.last('incident'), 'Expected', {
+    await office.fill(RISK, office.incident('Snooze'), 'Expected', {
       reason: 'The retrained model is live.',
       accept: ['yes'],
       from: day(220),

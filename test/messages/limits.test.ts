@@ -182,7 +182,7 @@ describe.each([
     answers: () =>
       [
         answers.statusAnswer(say, summaries, []),
-        answers.psiAnswer(say, name(0), SPAN, drifts),
+        answers.psiAnswer(say, name(0), SPAN, { drifts }),
         answers.performanceAnswer(
           say,
           { model: name(0), hasLabels: true, failure: { of: 'labels', message: name(1) } },

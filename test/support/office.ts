@@ -197,6 +197,8 @@ export async function openOffice({
     posts: (kind = '', channel = CHANNEL) =>
       slack.workspace.topLevel(channel).filter(({ metadata }) => (metadata?.event_payload.key ?? '').startsWith(kind)),
     last: (kind) => office.posts(kind).at(-1),
+    /** The latest incident whose first message says this. */
+    incident: (phrase) => office.posts('incident').findLast((message) => words(message).includes(phrase)),
     replies: (parent) => slack.workspace.replies(parent),
     lastPrivate: (user) => slack.workspace.ephemeralsFor(user).at(-1),
     form: (user) => slack.workspace.modals.get(user),
