@@ -60,7 +60,11 @@ export async function keepPurged(store: Store, shelves: Shelves, days: [Day, Day
   const byShelf = new Map<string, [ShelvedDay, DaySummary][]>();
   for (const [day, summary] of days) {
     for (const version of summary.versions) {
-      const best = bestCopy(copies.get(`${day} ${version}`) ?? [], summary, shelves.referenceFor(version).id);
+      const [found = [], { id }] = [copies.get(`${day} ${version}`), shelves.referenceFor(version)];
+      const isKept = found.some(
+        (copy) => copy.purged && !copy.frozen && copy.referenceId === id && copy.stamp.rows === summary.stamp.rows,
+      );
+      const best = isKept ? undefined : bestCopy(found, summary, id);
       if (best) cached(byShelf, `${best.referenceId} ${best.frozen} ${version}`, () => []).push([best, summary]);
     }
   }

@@ -30,6 +30,8 @@ export interface BuildOptions extends RunOptions {
   matureThrough: Day | undefined;
   /** Without it, every version that has rows in the period gets a reference. */
   version?: string;
+  /** How many days of the period had rows when it was last read. */
+  daysBefore?: number;
 }
 
 async function spanOf(model: Model, spec: ReferenceSpec, source: Inspected, now: Date): Promise<Span> {
@@ -76,6 +78,14 @@ export function refuseMisread(model: Model, layout: Layout, whole: Profile): voi
       );
     }
   });
+}
+
+/** Against the little that retention has left of a period, every later day would seem to have drifted. */
+function refuseRemnant(model: Model, { from, to }: Span, left: number, before: number): void {
+  if (2 * left >= before) return;
+  throw new UserError(
+    `The reference of ${model.name} must be built again, because its period, sources, scores, labels or time zone changed. Of its ${before} days from ${from} to ${to}, the source now has ${left}. Undo the change, or give the reference a period that is still there.`,
+  );
 }
 
 async function buildOne(
@@ -147,6 +157,7 @@ export async function buildReferences(
     ([version, days]) =>
       (options.version ?? version) === version && total([...days.values()].map(({ rows }) => rows)) >= FEWEST_ROWS,
   );
+  refuseRemnant(model, span, new Set(usable.flatMap(([, days]) => [...days.keys()])).size, options.daysBefore ?? 0);
   if (usable.length === 0) {
     const [covered, of] = [await daysCovered(source), options.version ? ` of version ${options.version}` : ''];
     const period = spec.span ? ` from ${span.from} to ${span.to}` : '';

@@ -39,12 +39,18 @@ function selectFrom(stored: Layout, model: Model): { present: Layout; added: str
 }
 
 /** Nothing in `stored` moves or changes its order, so a configuration that is only tried out disturbs no other. */
-function withAdditions(stored: Layout, drawn: Layout, model: Model, resamples: boolean): Layout {
+function withAdditions(
+  stored: Layout,
+  drawn: Layout,
+  model: Model,
+  { intact, resamples }: { intact: boolean; resamples: boolean },
+): Layout {
   const known = new Set(stored.columns.map(keyOf));
   const columns = [...stored.columns, ...drawn.columns.filter((column) => !known.has(keyOf(column)))];
   const ranking = [...stored.ranking];
   drawn.ranking.forEach((name, place) => {
-    if (!ranking.includes(name)) ranking.splice(place, 0, name);
+    // A feature that cannot be judged must not push another out of the top ones.
+    if (!ranking.includes(name)) ranking.splice(intact ? place : ranking.length, 0, name);
   });
   const room = stored.outputs + MOST_SAMPLED_FEATURES - selectFrom(stored, model).present.sampled.length;
   const leading = drawn.sampled.map((index) => columns.indexOf(drawn.columns[index] as Layout['columns'][number]));
@@ -89,14 +95,13 @@ async function extend(
     had,
   );
 
-  // A sample is drawn for all its columns at once, so one more would cost every purged day its sample.
   const frozen = await loadProfiles(sources.store, frozenShelf(reference), reference, false);
-  const resamples =
-    [...frozen].every(([day, profile]) => isIntact(profile, census.get(day))) &&
-    !(await hasPurgedLiveDays(sources, model));
+  const intact = [...frozen].every(([day, profile]) => isIntact(profile, census.get(day)));
+  // A sample is drawn for all its columns at once, so one more would cost every purged day its sample.
+  const resamples = intact && !(await hasPurgedLiveDays(sources, model));
   return sources.store.transaction(async (sql) => {
     await lockReferences(sql, model.name);
-    const layout = withAdditions(await layoutOf(sql, reference.id), drawn, model, resamples);
+    const layout = withAdditions(await layoutOf(sql, reference.id), drawn, model, { intact, resamples });
     await updateReference(sql, reference.id, reference.shape, layout);
     return layout;
   });

@@ -1,4 +1,3 @@
-import { UserError } from '../config/errors.js';
 import type { Model, ReferenceSpec } from '../config/model.js';
 import { spanOfDays } from '../days/days.js';
 import { shapeOf, storedSpec } from '../history/shape.js';
@@ -46,29 +45,22 @@ export async function freeze(
   return reference;
 }
 
-/** What retention has left of a period would pass for all of it, and every later day would seem to have drifted. */
-async function refuseRemnant(
+/** How many days of a spec's period have been part of a reference before, under any configuration. */
+async function daysHeld(
   sql: Sql,
-  model: Model,
   spec: ReferenceSpec,
   stored: Reference[],
-  built: BuiltReference[],
-): Promise<void> {
+  version: string | undefined,
+): Promise<number> {
   const { span, source } = storedSpec(spec);
-  if (!span) return;
-  const earlier = stored.filter(
-    (one) => one.spec.source === source && (spec === model.reference || one.version === built[0]?.version),
-  );
-  const had = await countFrozenDays(
-    sql,
-    earlier.map(({ id }) => id),
-    span,
-  );
-  const left = new Set(built.flatMap(({ days }) => [...days.keys()])).size;
-  if (2 * left >= had) return;
-  throw new UserError(
-    `The reference of ${model.name} must be built again, because its period, sources, scores, labels or time zone changed. Of its ${had} days from ${span.from} to ${span.to}, the source now has only ${left}. Undo the change, or give "reference" a period that is still there.`,
-  );
+  const earlier = stored.filter((one) => one.spec.source === source && (version ?? one.version) === one.version);
+  return span
+    ? countFrozenDays(
+        sql,
+        earlier.map(({ id }) => id),
+        span,
+      )
+    : 0;
 }
 
 /** The stored references for a spec in the model's present shape. They are built if there are none. */
@@ -85,8 +77,8 @@ async function referencesFor(
       (one) => one.shape === shape && isBuiltFrom(one, spec) && (options.version ?? one.version) === one.version,
     );
   if (matching(stored).length > 0) return matching(stored);
-  const built = await buildReferences(sources.warehouses, model, spec, options);
-  await refuseRemnant(sources.store, model, spec, stored, built);
+  const daysBefore = await daysHeld(sources.store, spec, stored, options.version);
+  const built = await buildReferences(sources.warehouses, model, spec, { ...options, daysBefore });
   return sources.store.transaction(async (sql) => {
     await lockReferences(sql, model.name);
     const frozen = matching(await referencesOf(sql, model.name));

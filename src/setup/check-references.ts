@@ -88,6 +88,8 @@ export async function checkReferences(
     findings.push(...(await examine('reference', check)));
   }
   const without = covered.size > 0 ? current.filter((version) => !covered.has(version)) : [];
-  const fix = 'so it gets quality checks only. Give it one under "references".';
-  return [...findings, ...without.map((version) => warn('reference', `Version "${version}" has none, ${fix}`))];
+  return [
+    ...findings,
+    ...without.map((version) => ok('reference', `Version "${version}" inherits that of the version before it.`)),
+  ];
 }

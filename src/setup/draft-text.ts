@@ -41,7 +41,7 @@ function line(depth: number, key: string, value?: unknown, comment?: string): st
 const NOTES: Record<string, string> = {
   id: 'repeats within a day are retries, and the latest wins',
   time: 'read as UTC if it has no zone; time_zone changes that',
-  version: 'each version is judged against its own reference',
+  version: 'a version without a reference of its own inherits the one before it',
   event_time: 'the table lists positives only',
   delay: 'EDIT: how long until an outcome is known',
 };

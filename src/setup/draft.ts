@@ -112,7 +112,7 @@ export async function draftConfig(
         recent.filter(({ versions }) => versions.includes(version)).map(({ day }) => day),
       );
       if (span && version) draft.references[version] = span;
-      else notes.push(`Version "${version}" has no reference yet, so it gets quality checks only.`);
+      else notes.push(`Version "${version}" has no reference yet, so it inherits that of the version before it.`);
     }
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -121,7 +121,7 @@ export function rowsSql(source: Inspected, selection: Selection): string {
   let rows = `select ${list.join(', ')} ${from}`;
   if (selection.dropRetries) {
     const day = time ? `${dayNumberSql(time, selection.span, zones)} + 0, ` : '';
-    const order = `${time ? `${storedTime(time)} desc, ` : ''}${values.c0} desc`;
+    const order = `${time ? `${storedTime(time)} desc, ` : ''}${values.c0} desc${join?.needs.y ? `, ${join.needs.y} desc nulls last` : ''}`;
     const place = `row_number() over (partition by ${day}${ids.map(({ sql }) => sql)} order by ${order})`;
     const attempt = `case when ${ids.map(({ sql }) => `${sql} is null`).join(' or ')} then 1 else ${place} end`;
     rows = `select ${names} from (select ${list.join(', ')}, ${attempt} as attempt ${from}) attempts where attempt = 1`;

@@ -90,6 +90,7 @@ describe('a change of features or segments', () => {
       false,
       true,
     ]);
+    expect(baseline.layout.ranking.at(-1)).toBe('age');
     expect([...days.values()].every(({ sample }) => sample.bins.length === 3)).toBe(true);
 
     site.queries.length = 0;
@@ -128,7 +129,7 @@ describe('a reference that has to be built again', () => {
     const site = await newSite();
     await timelineOf(site);
     await purgeBefore(site, 26);
-    await expect(timelineOf(site, changes)).rejects.toThrow(/Of its 28 days .* now has only [23]\./);
+    await expect(timelineOf(site, changes)).rejects.toThrow(/Of its 28 days .* now has [23]\./);
   });
 
   test('gives its true period when a little has been', async () => {
