@@ -112,3 +112,20 @@ export function advanceMutes(before: Responses, findings: Finding[], ended: Sign
 export function withMutes(findings: Finding[], mutes: Mute[]): Finding[] {
   return findings.map((finding) => ({ ...finding, mute: mutes.find(({ key }) => key === finding.key) }));
 }
+
+const isPeriodOf = ({ breach, rowsFrom }: Finding, { check, subject, from }: AcceptedPeriod): boolean =>
+  check === breach.check && subject === breach.subject && from === rowsFrom && !breach.segment;
+
+/** A mute of the same signal in another incident is not this finding's. */
+const isMuteOf = (finding: Finding, { key, covers }: Mute): boolean =>
+  key === finding.key && (finding.mute !== undefined || covers.from === finding.rowsFrom);
+
+/** Whether what someone said of a finding still has an effect, even if the finding has ended. */
+export const isQuietened = (finding: Finding, { mutes, accepted = [] }: Responses): boolean =>
+  mutes.some((mute) => isMuteOf(finding, mute)) || accepted.some((period) => isPeriodOf(finding, period));
+
+/** As if nobody had said anything of these findings. */
+export const withoutMutes = ({ mutes, accepted = [] }: Responses, findings: Finding[]): Responses => ({
+  mutes: mutes.filter((mute) => !findings.some((finding) => isMuteOf(finding, mute))),
+  accepted: accepted.filter((period) => !findings.some((finding) => isPeriodOf(finding, period))),
+});

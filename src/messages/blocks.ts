@@ -8,7 +8,17 @@ import { type Say, unescaped } from './wording.js';
 export type Blocks = KnownBlock[];
 
 export type ActionId =
-  'acknowledge' | 'snooze' | 'expected' | 'approve' | 'reject' | 'retry' | 'share' | 'plan' | 'unplan';
+  | 'acknowledge'
+  | 'snooze'
+  | 'expected'
+  | 'undo'
+  | 'reference'
+  | 'approve'
+  | 'reject'
+  | 'retry'
+  | 'share'
+  | 'plan'
+  | 'unplan';
 
 // Links grow when their addresses are filled in, and a shared answer gains a line.
 const HEADROOM = 0.9;

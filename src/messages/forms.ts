@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
 import type { InputBlock, ModalView, PlainTextOption } from '@slack/types';
 import type { TaskName } from '../config/catalog.js';
-import type { Span } from '../days/days.js';
+import type { Day, Span } from '../days/days.js';
 import type { Finding } from '../incidents/findings.js';
+import type { Incident } from '../incidents/incident.js';
 import type { Decision, Review } from '../reviews/review.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain, section } from './blocks.js';
 import { forTask, type Say } from './wording.js';
 
-export type FormId = Decision | 'snooze' | 'expected' | 'request' | 'plan' | 'unplan';
+type SignalsFormId = 'snooze' | 'expected' | 'undo';
+export type FormId = Decision | SignalsFormId | 'reference' | 'request' | 'plan' | 'unplan';
 export type FieldId =
-  'reason' | 'signals' | 'days' | 'accept' | 'from' | 'to' | 'name' | 'kind' | 'models' | 'first' | 'last' | 'chosen';
+  'reason' | 'signals' | 'days' | 'from' | 'to' | 'name' | 'kind' | 'models' | 'first' | 'last' | 'chosen';
 
 const SNOOZE_DAYS = [1, 3, 7, 14, 30];
 const USUAL_SNOOZE = 7;
@@ -36,13 +38,7 @@ export function field(say: Say, id: FieldId, element: InputBlock['element'], opt
   };
 }
 
-export function form(
-  say: Say,
-  id: FormId,
-  data: object,
-  target: object,
-  fields: { before?: Blocks; after?: Blocks } = {},
-): ModalView {
+export function form(say: Say, id: FormId, data: object, target: object, fields: Blocks = []): ModalView {
   const placeholder = plain(say(`forms.${id}Hint`), LIMITS.placeholder);
   return {
     type: 'modal',
@@ -53,12 +49,19 @@ export function form(
     close: plain(say('forms.cancel'), LIMITS.modalTitle),
     blocks: [
       ...section(say(`forms.${id}`, data)),
-      ...(fields.before ?? []),
+      ...fields,
       field(say, 'reason', { type: 'plain_text_input', multiline: true, max_length: LIMITS.inputText, placeholder }),
-      ...(fields.after ?? []),
     ],
   };
 }
+
+/** A modal with nothing to fill in. */
+export const noticeView = (say: Say, id: 'notice' | 'saving' | 'saved', blocks: Blocks): ModalView => ({
+  type: 'modal',
+  title: plain(say(`forms.${id}Title`), LIMITS.modalTitle),
+  close: plain(say('forms.close'), LIMITS.modalTitle),
+  blocks,
+});
 
 export function decisionForm(
   say: Say,
@@ -94,28 +97,32 @@ function signalsField(say: Say, findings: Finding[]): { block: InputBlock; liste
   };
 }
 
-export function snoozeForm(say: Say, { thread, channel, models, task, findings }: MuteChoices): ModalView {
-  const { block, listed } = signalsField(forTask(say, task), findings);
+function daysField(say: Say): InputBlock {
   const length = (days: number): PlainTextOption => option(say('forms.length', { days }), String(days));
-  const days = field(say, 'days', {
+  return field(say, 'days', {
     type: 'static_select',
     options: SNOOZE_DAYS.map(length),
     initial_option: length(USUAL_SNOOZE),
   });
-  return form(say, 'snooze', { models }, { thread, channel, listed }, { before: [block, days] });
 }
 
-/** With `shifted`, the form also offers to make that period the reference. */
-export function expectedForm(
+export function signalsForm(
   say: Say,
+  id: SignalsFormId,
   { thread, channel, models, task, findings }: MuteChoices,
-  shifted: Span | undefined,
 ): ModalView {
   const { block, listed } = signalsField(forTask(say, task), findings);
-  const after = shifted && [
-    field(say, 'accept', { type: 'checkboxes', options: [option(say('forms.acceptOption'), 'yes')] }, true),
-    field(say, 'from', { type: 'datepicker', initial_date: shifted.from }),
-    field(say, 'to', { type: 'datepicker', initial_date: shifted.to }),
-  ];
-  return form(say, 'expected', { models }, { thread, channel, listed }, { before: [block], after });
+  const data = { models, blocked: findings.some(({ breach }) => breach.blocks) };
+  return form(say, id, data, { thread, channel, listed }, id === 'snooze' ? [block, daysField(say)] : [block]);
+}
+
+export function referenceForm(
+  say: Say,
+  { thread, channel, model, task }: Incident,
+  offer: { period: Span; days: number; labelledThrough?: Day; hasReview: boolean },
+): ModalView {
+  const dates = (['from', 'to'] as const).map((end) =>
+    field(say, end, { type: 'datepicker', initial_date: offer.period[end] }),
+  );
+  return form(say, 'reference', { model, task, ...offer }, { thread, channel }, dates);
 }

@@ -1,4 +1,5 @@
 import type { HomeView } from '@slack/types';
+import { type Review, reviewKey } from '../reviews/review.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, context, divider, header, sections } from './blocks.js';
 import { countsLine, type ModelSummary, modelLine } from './overview.js';
@@ -6,11 +7,12 @@ import type { Say } from './wording.js';
 
 export const homeOf = (blocks: Blocks): HomeView => ({ type: 'home', blocks: blocks.slice(0, LIMITS.viewBlocks) });
 
-/** `waiting` are the models whose review this person can decide. */
-export function homeView(say: Say, models: ModelSummary[], waiting: ModelSummary[]): HomeView {
+/** `waiting` are the models whose review this person can decide, and `failed` the approvals that started nothing. */
+export function homeView(say: Say, models: ModelSummary[], waiting: ModelSummary[], failed: Review[]): HomeView {
   return homeOf([
     ...header(say('home.reviewsTitle')),
     ...sections(say('home.reviews', { waiting })),
+    ...sections(say('home.calls', { calls: failed.map((review) => ({ ...review, key: reviewKey(review) })) })),
     ...divider,
     ...header(say('home.modelsTitle')),
     ...context(countsLine(say, models)),

@@ -1,9 +1,21 @@
 import { CHECKS } from '../config/catalog.js';
 import { asBreached, type Finding, hasKey, isBreaching, isUsersOwn } from '../incidents/findings.js';
 import { awaitsAcknowledgement, hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
+import type { Act } from '../incidents/mutes.js';
 import type { Standing } from '../incidents/standing.js';
 import type { Content } from '../store/outbox.js';
-import { type ActionId, actions, type Blocks, button, context, header, message, section, sections } from './blocks.js';
+import {
+  type ActionId,
+  actions,
+  type Blocks,
+  button,
+  context,
+  header,
+  message,
+  note,
+  section,
+  sections,
+} from './blocks.js';
 import { breachCharts } from './charts.js';
 import { byAct, byThreshold, explained, ownersOf } from './findings.js';
 import { groupBy } from './group-by.js';
@@ -46,12 +58,17 @@ function findingBlocks(say: Say, incident: Incident): Blocks {
   ];
 }
 
+const mayBecomeReference = (incidents: Incident[]): boolean =>
+  incidents.length === 1 && incidents[0]?.topic === 'change';
+
 function buttonsFor(open: Incident[]): ActionId[] {
   const mutes = open.flatMap(({ findings }) => findings.map(({ mute }) => mute?.kind));
   const offered: [ActionId, boolean][] = [
     ['acknowledge', open.some(awaitsAcknowledgement)],
     ['snooze', mutes.includes(undefined)],
     ['expected', mutes.some((kind) => kind !== 'expected')],
+    ['undo', mutes.some((kind) => kind !== undefined)],
+    ['reference', mutes.length > 0 && mayBecomeReference(open)],
   ];
   return offered.flatMap(([id, isOffered]) => (isOffered ? id : []));
 }
@@ -126,6 +143,17 @@ export function incidentDetail(wording: Say, incident: Incident, standing: Stand
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
     ...breachCharts(say, findings, standing),
   ]);
+}
+
+/** Its buttons still work once the thread is closed, since what it tells of outlasts that. */
+export function mutedMessage(
+  say: Say,
+  incidents: [Incident, ...Incident[]],
+  muted: Act & { until?: Date; findings: Finding[] },
+): Content {
+  const [{ thread, task }] = incidents;
+  const offered: ActionId[] = !muted.until && mayBecomeReference(incidents) ? ['undo', 'reference'] : ['undo'];
+  return note(say, 'incident.muted', { ...muted, task }, actions(offered.map((id) => button(say, id, thread))));
 }
 
 /** Earlier batches that the gate has blocked. */

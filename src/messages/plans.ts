@@ -51,17 +51,17 @@ function choice(options: PlainTextOption[]): Parameters<typeof field>[2] {
 export function planForm(say: Say, scope: PlanScope, models: string[], suggested: Day): ModalView {
   const all = models.length > 1 ? [option(say('forms.allModels', { models }), ALL_MODELS)] : [];
   const each = models.map((text) => option(say('common.verbatim', { text }), signalHandle(text)));
-  const before = [
+  const fields = [
     field(say, 'name', { type: 'plain_text_input', max_length: NAME_LENGTH }),
     field(say, 'kind', choice(['event', 'holiday'].map((kind) => option(say(`forms.${kind}Option`), kind)))),
     field(say, 'models', choice([...all, ...each])),
     field(say, 'first', { type: 'datepicker', initial_date: suggested }),
     field(say, 'last', { type: 'datepicker' }, true),
   ];
-  return form(say, 'plan', {}, scope, { before });
+  return form(say, 'plan', {}, scope, fields);
 }
 
 export function unplanForm(say: Say, scope: PlanScope, planned: Coming[]): ModalView {
   const options = planned.map((plan) => option(say('forms.planOption', plan), plan.id as string));
-  return form(say, 'unplan', {}, scope, { before: [field(say, 'chosen', choice(options))] });
+  return form(say, 'unplan', {}, scope, [field(say, 'chosen', choice(options))]);
 }

@@ -1,5 +1,5 @@
-import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
+import { isBreaching, isOnData } from '../incidents/findings.js';
 import { triggersOf } from '../reviews/evidence.js';
 import type { Review } from '../reviews/review.js';
 import type { Content } from '../store/outbox.js';
@@ -22,15 +22,18 @@ export function reviewMessage(wording: Say, review: Review, { task, review: sett
   const say = forTask(wording, task);
   const { evidence } = review;
   const open = review.status === 'open';
+  const quality = evidence.findings.filter((finding) => isOnData(finding) && isBreaching(finding));
   const data = {
     ...review,
     ...evidence,
     open,
     approvers: settings.approvers,
     needed: settings.approvals,
+    missing: settings.approvals - review.approvals.length,
     hasWebhook: settings.webhook !== undefined,
     hasLabels: labels !== undefined,
-    quality: evidence.findings.filter(({ breach }) => CHECKS[breach.check].layer === 1),
+    quality,
+    sound: quality.length === 0 && !review.blocked && evidence.diagnosis?.failure !== 'broken_data',
   };
   const triggers = byThreshold(triggersOf(evidence)).slice(0, TRIGGERS_SHOWN);
   const buttons = [

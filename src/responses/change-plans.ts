@@ -15,19 +15,8 @@ import { appendAudit } from '../store/audit-log.js';
 import { batchesToLookAt } from '../store/blocked-batches.js';
 import { show } from '../store/outbox.js';
 import { addPlan, endPlan, type Plan } from '../store/plans.js';
-import { actOf, forTheRecord, signed } from './acts.js';
+import { actOf, FieldRefusal, forTheRecord, signed } from './acts.js';
 import { comingPlans, firstOpenDays, modelsIn, namesOf, together } from './list-plans.js';
-
-/** A refusal that is shown under a field of the open form. Its part has no markup. */
-export class FieldRefusal extends Refusal {
-  constructor(
-    readonly field: FieldId,
-    part: string,
-    data?: object,
-  ) {
-    super(part, data);
-  }
-}
 
 // A snooze is anyone's, since it covers signals that they have seen and ends if those get worse. A plan does neither.
 const mayPlanEvents = (person: Person, { owner, review }: Model): Promise<boolean> =>

@@ -1,16 +1,15 @@
 import type { ModalView } from '@slack/types';
 import { type Context, modelNames, type Person, Refusal, refusalAbout, type Turn, takeTurn } from '../bot/context.js';
-import { type Model, modelNamed } from '../config/model.js';
-import { addDays, DAY_MS, lastCompleteDay, later, type Span } from '../days/days.js';
+import { type Config, type Model, modelNamed } from '../config/model.js';
+import { DAY_MS } from '../days/days.js';
 import { distinct, type Finding, hasKey } from '../incidents/findings.js';
-import { hasBrokenData, type Incident, leadOf } from '../incidents/incident.js';
+import { type Incident, leadOf } from '../incidents/incident.js';
 import { type Act, type Mute, muteOf } from '../incidents/mutes.js';
-import { note } from '../messages/blocks.js';
-import { expectedForm, type MuteChoices, snoozeForm } from '../messages/forms.js';
+import { type MuteChoices, signalsForm } from '../messages/forms.js';
+import { mutedMessage } from '../messages/incident.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { openIncidents, openInThread } from '../store/incidents.js';
 import { type ModelState, readState } from '../store/model-states.js';
-import { addReferenceRequest } from '../store/reference-requests.js';
 import { replyIn } from '../threads/incident-thread.js';
 import { respond } from '../threads/respond.js';
 import { recordAction } from './acknowledge.js';
@@ -22,8 +21,6 @@ export interface MuteRequest {
   covers(key: string): boolean;
   reason: string;
 }
-
-const LONGEST_SUGGESTED_DAYS = 90;
 
 /** A snoozed signal can still be marked as expected. Nothing else is muted twice. */
 const canTake = (kind: Mute['kind'], { mute }: Finding): boolean =>
@@ -49,32 +46,40 @@ function choicesIn(incidents: [Incident, ...Incident[]], kind: Mute['kind']): Mu
 }
 
 export async function askToSnooze({ config, sources, say }: Context, thread: string): Promise<ModalView> {
-  return snoozeForm(say, choicesIn(await openIn({ sql: sources.store, config }, thread), 'snooze'));
+  return signalsForm(say, 'snooze', choicesIn(await openIn({ sql: sources.store, config }, thread), 'snooze'));
 }
 
 export async function askToSnoozeModel(context: Context, model: Model): Promise<ModalView> {
   const incident = leadOf(
-    (await openIncidents(context.sources.store, [model.name])).filter(({ findings }) => findings.length > 0),
+    (await openIncidents(context.sources.store, [model.name])).filter(({ findings }) =>
+      findings.some(({ mute }) => !mute),
+    ),
   );
   if (!incident) throw new Refusal('nothing_open');
   return askToSnooze(context, incident.thread);
 }
 
+/** The models whose blocks this person may lift. It asks Slack, which a turn must not wait for. */
+async function approvedBy(person: Person, config: Config, incidents: Incident[]): Promise<Set<string>> {
+  const models = new Set<string>();
+  for (const { model } of incidents)
+    if (await person.isAmong(modelNamed(config, model).review.approvers)) models.add(model);
+  return models;
+}
+
+const isBlock = ({ breach }: Finding): boolean => breach.blocks === true;
+
 export async function askIfExpected(
-  { config, sources, say, clock }: Context,
+  { config, sources, say }: Context,
   person: Person,
   thread: string,
 ): Promise<ModalView> {
   const incidents = await openIn({ sql: sources.store, config }, thread);
   const choices = choicesIn(incidents, 'expected');
-  const [incident] = incidents;
-  const model = modelNamed(config, incident.model);
-  const mayAccept =
-    incidents.length === 1 && !hasBrokenData(incident) && (await person.isAmong(model.review.approvers));
-  const to = lastCompleteDay(clock(), model);
-  const began = incident.diagnosis?.began ?? (choices.findings[0] as Finding).breach.from;
-  const from = later(began, addDays(to, 1 - LONGEST_SUGGESTED_DAYS));
-  return expectedForm(say, choices, mayAccept ? { from, to } : undefined);
+  const approves = await approvedBy(person, config, incidents);
+  const beyond = incidents.find(({ model }) => !approves.has(model));
+  if (beyond && choices.findings.every(isBlock)) throw refusalAbout(modelNamed(config, beyond.model), 'needs_approver');
+  return signalsForm(say, 'expected', choices);
 }
 
 async function muteIn(turn: Turn, incident: Incident, chosen: Finding[], act: Act, until?: Date): Promise<void> {
@@ -103,51 +108,22 @@ async function muteThread(turn: Turn, person: Person, request: MuteRequest, unti
   if (findings.length === 0) throw new Refusal('nothing_open');
   const act = actOf(turn, person, request.reason);
   for (const incident of incidents) await muteIn(turn, incident, chosenIn(incident), act, until);
-  const [first] = incidents;
-  await replyIn(turn, first, note(turn.say, 'incident.muted', { ...act, task: first.task, until, findings }));
+  await replyIn(turn, incidents[0], mutedMessage(turn.say, incidents, { ...act, until, findings }));
 }
 
 export function snooze(context: Context, person: Person, request: MuteRequest, days: number): Promise<void> {
   return takeTurn(context, (turn) => muteThread(turn, person, request, new Date(turn.now.getTime() + days * DAY_MS)));
 }
 
-/** Each model version that breaches a ticked signal gets its own reference. */
-async function requestReferences(
-  turn: Turn,
-  person: Person,
-  request: MuteRequest,
-  incident: Incident,
-  span: Span,
-): Promise<void> {
-  const { model, thread, channel } = incident;
-  const { by: actor, reason } = actOf(turn, person, request.reason);
-  const versions = new Set(ticked(incident, request, 'expected').flatMap(({ versions }) => versions));
-  for (const version of versions.size > 0 ? versions : [undefined])
-    await addReferenceRequest(turn.sql, model, { span, version, actor, reason, thread, channel });
-}
-
-/** Lifting a block, or making the period `accept` the reference, takes an approver. */
-export async function markExpected(
-  context: Context,
-  person: Person,
-  request: MuteRequest,
-  accept?: Span,
-): Promise<void> {
+/** Lifting a block takes an approver. */
+export async function markExpected(context: Context, person: Person, request: MuteRequest): Promise<void> {
   const { config, sources } = context;
-  // Asked beforehand, because a turn must not wait for Slack.
-  const approves = new Set<string>();
-  for (const { model } of await openIn({ sql: sources.store, config }, request.thread)) {
-    if (await person.isAmong(modelNamed(config, model).review.approvers)) approves.add(model);
-  }
+  const approves = await approvedBy(person, config, await openIn({ sql: sources.store, config }, request.thread));
   await takeTurn(context, async (turn) => {
-    const incidents = await openIn(turn, request.thread);
-    for (const incident of incidents) {
-      const liftsBlock = ticked(incident, request, 'expected').some(({ breach }) => breach.blocks);
-      if ((accept || liftsBlock) && !approves.has(incident.model))
+    for (const incident of await openIn(turn, request.thread)) {
+      if (ticked(incident, request, 'expected').some(isBlock) && !approves.has(incident.model))
         throw refusalAbout(modelNamed(config, incident.model), 'needs_approver');
-      if (accept && hasBrokenData(incident)) throw new Refusal('broken_reference');
     }
     await muteThread(turn, person, request);
-    if (accept) await requestReferences(turn, person, request, incidents[0], accept);
   });
 }

@@ -51,14 +51,24 @@ export function openReview(model: Model, number: number, evidence: Evidence, now
   };
 }
 
-/** Keeps an open review true to the present. What is measured on broken data changes no evidence. */
+/**
+ * Keeps an open review true to the present. What is measured on broken data changes no evidence, so when a
+ * block lifts the evidence is replaced. Approvals count for as long as it is materially the same.
+ */
 export function advanceReview(review: Review, current: Evidence, now: Date): Review {
   const blocked = isBlocked(current.findings);
   if (new Date(review.expiresAt) <= now) return { ...review, status: 'expired' };
   if (blocked) return { ...review, blocked };
   if (!review.requested && triggersOf(current).length === 0) return { ...review, blocked, status: 'withdrawn' };
-  if (!hasMateriallyChanged(review.evidence, current)) return { ...review, blocked };
-  return { ...review, blocked, evidence: current, edition: review.edition + 1, approvals: [] };
+  const changed = hasMateriallyChanged(review.evidence, current);
+  if (!changed && !review.blocked) return review;
+  return {
+    ...review,
+    blocked,
+    evidence: current,
+    edition: review.edition + 1,
+    approvals: changed ? [] : review.approvals,
+  };
 }
 
 /** The review that a threshold opens now, if any. `latest` is the model's last, brought up to date. */

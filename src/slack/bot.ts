@@ -19,6 +19,7 @@ import { listenForButtons } from './buttons.js';
 import { listenForCommands } from './commands.js';
 import { connect } from './connection.js';
 import { Desk } from './desk.js';
+import { listenForHome, refreshHomes } from './home-tab.js';
 import { createSender } from './sender.js';
 import { statusRoutes } from './status-routes.js';
 import { Workspace } from './workspace.js';
@@ -84,6 +85,7 @@ export async function startBot({ config, sources, env, clock, log }: BotOptions)
   });
   const call = task('call the pipelines', () => callPipelines(context));
   const send = task('deliver', () => deliver(context, sender));
+  const redraw = task('redraw the Home tabs', () => refreshHomes(desk));
   const beat = task(
     'send the heartbeat',
     env.HEARTBEAT_URL ? heartbeat(context, env.HEARTBEAT_URL, startedAt) : async () => {},
@@ -96,12 +98,13 @@ export async function startBot({ config, sources, env, clock, log }: BotOptions)
     await Promise.all([meanwhile, call(), judge()]);
     await send();
     awake--;
-    await beat();
+    await Promise.all([beat(), redraw()]);
   }
 
-  const desk = new Desk(context, workspace, async () => void (await Promise.all([send(), wake()])));
+  const desk: Desk = new Desk(context, workspace, async () => void (await Promise.all([send(), wake()])));
   listenForCommands(connection.app, desk);
   listenForButtons(connection.app, desk);
+  listenForHome(connection.app, desk);
   const url = await connection.open(workspace, statusRoutes(context, startedAt)).catch(async (error: unknown) => {
     await connection.close();
     throw error;

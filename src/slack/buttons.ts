@@ -1,32 +1,22 @@
-import type { App, BlockButtonAction, ViewStateValue } from '@slack/bolt';
+import type { App, BlockButtonAction } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
-import pTimeout from 'p-timeout';
 import type { Person } from '../bot/context.js';
 import type { ActionId } from '../messages/blocks.js';
-import { type FieldId, type FormId, signalHandle, UNLISTED } from '../messages/forms.js';
+import { signalHandle, UNLISTED } from '../messages/forms.js';
 import { ALL_MODELS, type PlanScope } from '../messages/plans.js';
 import type { ReviewRef } from '../messages/review.js';
-import { unescaped } from '../messages/wording.js';
+import { acceptReference, askForReference } from '../responses/accept-reference.js';
 import { acknowledge } from '../responses/acknowledge.js';
-import { askToPlan, askToUnplan, FieldRefusal, plan, unplan } from '../responses/change-plans.js';
+import { askToPlan, askToUnplan, plan, unplan } from '../responses/change-plans.js';
 import { askForDecision, decideReview, retryCall } from '../responses/decide-review.js';
 import { modelsIn } from '../responses/list-plans.js';
 import { askIfExpected, askToSnooze, type MuteRequest, markExpected, snooze } from '../responses/mute-signals.js';
 import { requestReview } from '../responses/request-review.js';
+import { askToUndo, undoMutes } from '../responses/undo-mutes.js';
 import type { Desk } from './desk.js';
-
-interface Submission<Target> {
-  person: Person;
-  /** What the form was opened for. */
-  target: Target;
-  reason: string;
-  field(id: FieldId): ViewStateValue | undefined;
-}
+import { type Submission, submissionsTo } from './submissions.js';
 
 type MuteSubmission = Submission<{ thread: string; listed: string[] }>;
-
-// Slack allows three seconds, the network included.
-const ACK_WITHIN_MS = 2000;
 
 function muteRequest({ target: { thread, listed }, reason, field }: MuteSubmission): MuteRequest {
   const ticked = field('signals')?.selected_options?.map(({ value }) => value) ?? [];
@@ -37,45 +27,23 @@ function muteRequest({ target: { thread, listed }, reason, field }: MuteSubmissi
 
 export function listenForButtons(app: App, desk: Desk): void {
   const { context } = desk;
+  const onSubmit = submissionsTo(app, desk);
 
   /** A button that acts at once. */
   function onClick(id: ActionId, work: (person: Person, value: string) => Promise<void>): void {
     app.action<BlockButtonAction>(id, async ({ ack, action, body, respond }) => {
       await ack();
-      await desk.act(body.user.id, desk.replyBy(respond), (person) => work(person, action.value ?? ''));
+      const acted = desk.act(body.user.id, (person) => work(person, action.value ?? ''));
+      await desk.track(acted.then((notice) => desk.tell(desk.replyOver(body.trigger_id, respond), notice)));
     });
   }
 
   function onClickAsk(id: ActionId, form: (person: Person, value: string) => Promise<ModalView>): void {
     app.action<BlockButtonAction>(id, async ({ ack, action, body, respond }) => {
       await ack();
-      await desk.serve(body.user.id, desk.replyBy(respond), async (person) =>
+      await desk.serve(body.user.id, desk.replyOver(body.trigger_id, respond), async (person) =>
         desk.open(body.trigger_id, await form(person, action.value ?? '')),
       );
-    });
-  }
-
-  /** The acknowledgement closes the form, so it waits for the work to be stored, as long as Slack allows. */
-  function onSubmit<Target>(id: FormId, work: (submission: Submission<Target>) => Promise<void>): void {
-    app.view(id, async ({ ack, body, view }) => {
-      const keepOpen = (part: string, under: FieldId = 'reason', data?: object): Promise<void> =>
-        ack({ response_action: 'errors', errors: { [under]: unescaped(context.say(part, data)) } });
-      const field = (name: FieldId): ViewStateValue | undefined => view.state.values[name]?.[name];
-      const reason = field('reason')?.value?.trim();
-      if (!reason) return keepOpen('refusal.noReason');
-      const target = JSON.parse(view.private_metadata);
-      const form: { isOpen: boolean; refusal?: FieldRefusal } = { isOpen: true };
-      const acted = desk.act(body.user.id, desk.replyIn(target.channel, body.user.id), (person) =>
-        work({ person, target, reason, field }).catch((error: unknown) => {
-          // Once the form has closed, the desk answers in the channel.
-          if (!(error instanceof FieldRefusal && form.isOpen)) throw error;
-          form.refusal = error;
-        }),
-      );
-      const outcome = await pTimeout(acted, { milliseconds: ACK_WITHIN_MS, message: false });
-      form.isOpen = false;
-      if (form.refusal) return keepOpen(`refusal.${form.refusal.part}`, form.refusal.field, form.refusal.data);
-      return outcome === 'failed' ? keepOpen('refusal.fault') : ack();
     });
   }
 
@@ -115,9 +83,14 @@ export function listenForButtons(app: App, desk: Desk): void {
   );
 
   onClickAsk('expected', (person, thread) => askIfExpected(context, person, thread));
-  onSubmit('expected', (form: MuteSubmission) => {
-    const [from, to] = [form.field('from')?.selected_date, form.field('to')?.selected_date];
-    const accept = form.field('accept')?.selected_options?.length && from && to ? { from, to } : undefined;
-    return markExpected(context, form.person, muteRequest(form), accept);
+  onSubmit('expected', (form: MuteSubmission) => markExpected(context, form.person, muteRequest(form)));
+
+  onClickAsk('undo', (_, thread) => askToUndo(context, thread));
+  onSubmit('undo', (form: MuteSubmission) => undoMutes(context, form.person, muteRequest(form)));
+
+  onClickAsk('reference', (person, thread) => askForReference(context, person, thread));
+  onSubmit<{ thread: string }>('reference', ({ person, target, reason, field }) => {
+    const span = { from: field('from')?.selected_date as string, to: field('to')?.selected_date as string };
+    return acceptReference(context, person, target.thread, span, reason);
   });
 }

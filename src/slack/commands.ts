@@ -1,18 +1,15 @@
 import type { App, BlockButtonAction } from '@slack/bolt';
-import type { HomeView } from '@slack/types';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Refusal } from '../bot/context.js';
 import { LIMITS } from '../config/limits.js';
 import { sharedBy, withShareButton } from '../messages/answers.js';
-import { homeOf } from '../messages/home.js';
-import { homeFor } from '../responses/home.js';
 import { keepAnswer, takeAnswer } from '../store/answers.js';
 import type { Desk } from './desk.js';
 import { parseCommand } from './parse-command.js';
 import { SUBCOMMAND_NAMES, SUBCOMMANDS } from './subcommands.js';
 
 export function listenForCommands(app: App, desk: Desk): void {
-  const { context, workspace } = desk;
+  const { context } = desk;
   const { config, say, clock, sources } = context;
   const allowance = new RateLimiterMemory({ points: LIMITS.commandsPerMinute, duration: 60 });
 
@@ -41,21 +38,10 @@ export function listenForCommands(app: App, desk: Desk): void {
 
   app.action<BlockButtonAction>('share', async ({ ack, action, body, respond }) => {
     await ack();
-    await desk.serve(body.user.id, desk.replyBy(respond), async ({ id }) => {
-      const content = await takeAnswer(sources.store, action.value ?? '');
+    await desk.serve(body.user.id, desk.replyOver(body.trigger_id, respond), async ({ id }) => {
+      const content = await takeAnswer(sources.store, action.value ?? '', clock());
       if (!content) throw new Refusal('gone');
       await desk.replyBy(respond, 'in_channel')(sharedBy(say, content, id));
     });
-  });
-
-  app.event('app_home_opened', async ({ event: { tab, user } }) => {
-    if (tab !== 'home') return;
-    const publish = async (view: HomeView): Promise<unknown> =>
-      workspace.client.views.publish({ user_id: user, view: await workspace.withLinks(view) });
-    await desk.serve(
-      user,
-      ({ blocks }) => publish(homeOf(blocks)),
-      async (person) => publish(await homeFor(context, person)),
-    );
   });
 }

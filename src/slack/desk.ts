@@ -2,12 +2,19 @@ import type { RespondFn } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
 import { type Context, type Person, Refusal, safeMessage } from '../bot/context.js';
 import { UserError } from '../config/errors.js';
-import { note } from '../messages/blocks.js';
+import { message, sections } from '../messages/blocks.js';
 import { fallbacksOf } from '../messages/fallbacks.js';
+import { type FieldId, noticeView } from '../messages/forms.js';
+import { FieldRefusal } from '../responses/acts.js';
 import type { Content } from '../store/outbox.js';
 import type { Workspace } from './workspace.js';
 
-export type Outcome = 'done' | 'refused' | 'failed';
+/** Why something was not done, as mrkdwn. */
+export interface Notice {
+  text: string;
+  /** The field of a form that is at fault. */
+  field?: FieldId;
+}
 
 type Work = (person: Person) => Promise<unknown>;
 type Reply = (content: Content) => Promise<unknown>;
@@ -39,6 +46,14 @@ export class Desk {
     };
   }
 
+  /** A private message at the foot of the channel would be out of sight of whoever clicked, so that is the last resort. */
+  replyOver(trigger_id: string, respond: RespondFn): Reply {
+    return async (content) => {
+      const view = await this.workspace.withLinks(noticeView(this.context.say, 'notice', content.blocks));
+      return this.open(trigger_id, view).catch(() => this.replyBy(respond)(content));
+    };
+  }
+
   /** A form's submission has no response URL. */
   replyIn(channel: string, user: string): Reply {
     return async (content) =>
@@ -50,45 +65,46 @@ export class Desk {
   }
 
   /** Never throws. */
-  serve(user: string, reply: Reply, work: Work): Promise<Outcome> {
-    return this.#track(this.#attempt(user, reply, work));
+  serve(user: string, reply: Reply, work: Work): Promise<void> {
+    return this.track(this.#attempt(user, work).then((notice) => this.tell(reply, notice)));
   }
 
-  /** For work that changes something. What that makes due follows in the background. */
-  act(user: string, reply: Reply, work: Work): Promise<Outcome> {
-    const served = this.serve(user, reply, work);
-    void this.#track(served.then(this.followUp));
-    return served;
+  /** For work that changes something. What that makes due follows in the background. Never throws. */
+  act(user: string, work: Work): Promise<Notice | undefined> {
+    const attempted = this.#attempt(user, work);
+    void this.track(attempted.then(this.followUp));
+    return attempted;
+  }
+
+  async tell(reply: Reply, notice: Notice | undefined): Promise<void> {
+    const { say, log } = this.context;
+    if (!notice) return;
+    await reply(message(say, notice.text, sections(notice.text))).catch((err: unknown) =>
+      log.error({ err }, 'A request from Slack could not be answered'),
+    );
+  }
+
+  /** `idle` waits for what is tracked. */
+  track<T>(work: Promise<T>): Promise<T> {
+    this.#underWay.add(work);
+    return work.finally(() => this.#underWay.delete(work));
   }
 
   async idle(): Promise<void> {
     await Promise.allSettled(this.#underWay);
   }
 
-  #track<T>(work: Promise<T>): Promise<T> {
-    this.#underWay.add(work);
-    return work.finally(() => this.#underWay.delete(work));
-  }
-
-  async #attempt(user: string, reply: Reply, work: Work): Promise<Outcome> {
-    const { say, log } = this.context;
+  async #attempt(user: string, work: Work): Promise<Notice | undefined> {
+    const { say, config, log } = this.context;
     try {
       await work(await this.workspace.member(user));
-      return 'done';
+      return undefined;
     } catch (error) {
-      const refusal = this.#refusalIn(error);
-      if (!refusal) log.error({ err: error }, 'A request from Slack failed');
-      await reply(refusal ?? note(say, 'refusal.fault')).catch((err: unknown) =>
-        log.error({ err }, 'A request from Slack could not be answered'),
-      );
-      return refusal ? 'refused' : 'failed';
+      const field = error instanceof FieldRefusal ? error.field : undefined;
+      if (error instanceof Refusal) return { text: say(`refusal.${error.part}`, error.data), field };
+      if (error instanceof UserError) return { text: say('refusal.problem', { problem: safeMessage(config, error) }) };
+      log.error({ err: error }, 'A request from Slack failed');
+      return { text: say('refusal.fault') };
     }
-  }
-
-  #refusalIn(error: unknown): Content | undefined {
-    const { say, config } = this.context;
-    if (error instanceof Refusal) return note(say, `refusal.${error.part}`, error.data);
-    if (error instanceof UserError) return note(say, 'refusal.problem', { problem: safeMessage(config, error) });
-    return undefined;
   }
 }

@@ -43,6 +43,9 @@ interface Row extends AuditHead {
   entry: string;
 }
 
+/** SQL for the number of the last entry. Whatever changes how a model stands moves it on. */
+export const AUDIT_SEQ = '(select seq from audit_head)';
+
 const PAGE = 2000;
 
 const chained = (previous: string, seq: number, entry: string): string =>

@@ -8,8 +8,16 @@ async function reviewsWhere(sql: Sql, condition: string, params: unknown[]): Pro
 }
 
 export async function latestReview(sql: Sql, model: string): Promise<Review | undefined> {
-  return (await reviewsWhere(sql, 'model = $1 order by number desc limit 1', [model]))[0];
+  return (await latestReviews(sql, [model]))[0];
 }
+
+/** The last of each model. */
+export const latestReviews = (sql: Sql, models: string[]): Promise<Review[]> =>
+  reviewsWhere(
+    sql,
+    '(model, number) in (select model, max(number) from reviews where model = any($1) group by model) order by model',
+    [models],
+  );
 
 export async function readReview(sql: Sql, model: string, number: number): Promise<Review | undefined> {
   return (await reviewsWhere(sql, 'model = $1 and number = $2', [model, number]))[0];

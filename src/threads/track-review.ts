@@ -1,6 +1,6 @@
 import type { Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
-import { byImportance } from '../incidents/findings.js';
+import { byImportance, isBlocked } from '../incidents/findings.js';
 import type { Trouble } from '../incidents/incident.js';
 import { MEASURES } from '../incidents/standing.js';
 import { note } from '../messages/blocks.js';
@@ -20,7 +20,15 @@ export function evidenceOf(
   referenceChoice: number,
 ): Evidence {
   const measures = MEASURES_IN_EVIDENCE.flatMap((measure) => standing.latest[measure] ?? []);
-  return { day: through, findings: byImportance(findings), measures, diagnosis, referenceChoice };
+  // A break that is over, or that an approver expected, is not what the review is about.
+  const isOver = diagnosis?.because?.blocks && !isBlocked(findings);
+  return {
+    day: through,
+    findings: byImportance(findings),
+    measures,
+    diagnosis: isOver ? undefined : diagnosis,
+    referenceChoice,
+  };
 }
 
 /** Saves a review, redraws its card, and logs what happened to it. */
@@ -47,8 +55,8 @@ async function keepCurrent(turn: Turn, model: Model, before: Review, evidence: E
   const review = { ...advanceReview(before, evidence, now), channel: model.channel };
   if (review.edition > before.edition) {
     await recordReview(turn, model, review, { kind: 'review.refreshed', detail: { evidence } });
-    // A card that nobody has acted on is refreshed without a notification.
-    if (before.approvals.length > 0)
+    // Only someone whose approval is lost needs a notification.
+    if (review.approvals.length < before.approvals.length)
       await replyToReview(turn, review, `refreshed/${review.edition}`, note(say, 'review.refreshed', before));
   } else if (review.status === 'open') {
     await recordReview(turn, model, review);

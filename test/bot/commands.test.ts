@@ -85,8 +85,7 @@ describe('/drift', () => {
     for (const user of [GUEST, STRANGER]) {
       await office.click(user, review, 'Approve');
       await office.click(user, office.last('incident'), 'Acknowledge');
-      expect(office.form(user)).toBeUndefined();
-      expect(words(office.lastPrivate(user))).toContain('full members');
+      expect(office.notice(user)).toContain('full members');
     }
     expect(await office.audit('incident.acknowledged')).toEqual([]);
   });

@@ -87,7 +87,7 @@ it('refuses an approval from the moment that the gate blocks, before the bot has
   await office.click(RISK, office.last('review'), 'Approve');
   await office.alter('charges = null', 35, 35);
   await runGate(office.bot.sources, office.bot.config.models[0], day(35), { now: office.now() });
-  await office.submit(RISK, { reason: 'The shift is real.' });
+  const { errors } = await office.submit(RISK, { reason: 'The shift is real.' });
   expect(office.pipeline.calls).toEqual([]);
-  expect(words(office.lastPrivate(RISK))).toContain('is broken');
+  expect(errors.reason).toContain('is broken');
 });

@@ -51,7 +51,7 @@ it('reminds the owner once, and not at all after an acknowledgement', async () =
   await Promise.all([ignored.liveTo(38), answered.liveTo(38)]);
   expect(said(ignored, 'nobody has acknowledged')).toHaveLength(1);
   expect(said(answered, 'nobody has acknowledged')).toHaveLength(0);
-  expect(buttons(answered.last('incident'))).toEqual(['snooze', 'expected']);
+  expect(buttons(answered.last('incident'))).toEqual(['snooze', 'expected', 'reference']);
 });
 
 it('snoozes only the ticked signal, and speaks up when the snooze ends', async () => {
@@ -238,9 +238,9 @@ it('announces references that are set, rolled back or changed in the configurati
   expect(office.last('incident').text).toContain('inputs have shifted');
   await office.restart({ churn: { reference: { from: day(33), to: day(52) } } });
   expect(office.posts('reference').map(({ text }) => /churn (.*?)\*/.exec(text)[1])).toEqual([
-    'is now compared with reference 2',
-    'has gone back to reference 1',
-    'is now compared with reference 3',
+    'is now compared with 6 Feb 2026 to 26 Feb 2026',
+    'has gone back to 5 Jan 2026 to 1 Feb 2026',
+    'is now compared with 7 Feb 2026 to 26 Feb 2026',
   ]);
 });
 

@@ -190,9 +190,8 @@ it('accepts a shift during the outage, and does not call removed labels readable
   await office.loseLabels();
   await office.jumpTo(45);
   await office.retry();
-  await office.fill(RISK, office.incident('tenure'), 'Expected', {
+  await office.fill(RISK, office.incident('tenure'), 'New reference', {
     reason: 'New market.',
-    accept: ['yes'],
     from: day(30),
     to: day(44),
   });

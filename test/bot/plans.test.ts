@@ -88,10 +88,7 @@ it('refuses inside the form, and stores nothing', async () => {
   const office = await officeForTest();
   await office.bot.wake();
   await office.click(ANALYST, await office.ask('plan', ANALYST), 'plan');
-  expect([office.form(ANALYST), words(office.lastPrivate(ANALYST))]).toEqual([
-    undefined,
-    expect.stringContaining('Ask <@U0OWNER>, <@U0RISK>'),
-  ]);
+  expect(office.notice(ANALYST)).toContain('Ask <@U0OWNER>, <@U0RISK>');
   await office.alter('tenure = null', 35, 35);
   await noteGateRun(office.store, 'churn', day(35), true);
   for (const [change, field, message] of [

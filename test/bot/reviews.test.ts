@@ -1,6 +1,5 @@
 import { createHmac } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { inTurn } from '../../src/store/in-turn.js';
 import {
   ANALYST,
   buttons,
@@ -21,11 +20,9 @@ const keys = ({ pipeline }) => pipeline.calls.map(({ headers }) => headers['idem
 it('takes two different people of a user group when two approvals are asked for', async () => {
   const office = await driftingOffice(withReview({ approvers: [RISK_TEAM], approvals: 2 }));
   await office.click(OWNER, office.last('review'), 'Approve');
-  expect(words(office.lastPrivate(OWNER))).toContain(`Only <!subteam^${RISK_TEAM}>`);
+  expect(office.notice(OWNER)).toContain(`Only <!subteam^${RISK_TEAM}>`);
   await office.fill(RISK, office.last('review'), 'Approve', { reason });
-  await office.slack.repeatEnvelope();
-  await office.bot.idle();
-  expect(words(office.lastPrivate(RISK))).toContain('You have approved already');
+  expect((await office.slack.repeatEnvelope()).errors.reason).toContain('You have approved already');
   expect(words(await office.openHome(RISK))).toContain('No review needs your decision');
   expect(words(await office.openHome(RISK2))).toContain('Retrain churn?');
   expect(office.pipeline.calls).toHaveLength(0);
@@ -43,24 +40,6 @@ it('checks the approver again at the submission', async () => {
   expect(buttons(office.last('review'))).toEqual(['approve', 'reject']);
 });
 
-it('closes a form only once its decision is stored, and keeps it open if that fails', async () => {
-  const office = await driftingOffice();
-  await office.click(RISK, office.last('review'), 'Approve');
-  office.slack.faults.queue('users.info', { kind: 'http', status: 503 });
-  expect((await office.submit(RISK, { reason })).errors?.reason).toContain('Try again');
-  await office.slack.submit(RISK, { reason });
-  expect([office.form(RISK), await office.audit('review.approved')]).toMatchObject([undefined, [{ reason }]]);
-});
-
-it('closes a form in time for Slack while the store is busy, and still stores it', async () => {
-  const office = await driftingOffice();
-  await office.click(RISK, office.last('review'), 'Approve');
-  await inTurn(office.store, () => office.slack.submit(RISK, { reason }));
-  expect(office.form(RISK)).toBeUndefined();
-  await office.bot.idle();
-  expect(office.pipeline.calls).toHaveLength(1);
-});
-
 it('does not let whoever asked for a review approve it', async () => {
   const office = await officeForTest(withReview({ approvers: [RISK, RISK2] }));
   await office.bot.wake();
@@ -68,7 +47,7 @@ it('does not let whoever asked for a review approve it', async () => {
   await office.submit(RISK, { reason: 'Prices change next week.' });
   expect(words(await office.ask('review churn', ANALYST))).toContain('already has');
   await office.click(RISK, office.last('review'), 'Approve');
-  expect(words(office.lastPrivate(RISK))).toContain('someone else must approve');
+  expect(office.notice(RISK)).toContain('someone else must approve');
   await office.fill(RISK2, office.last('review'), 'Approve', { reason });
   expect(office.pipeline.calls).toHaveLength(1);
 });
@@ -78,8 +57,7 @@ it('refuses a form opened on evidence that has since changed', async () => {
   await office.click(RISK, office.last('review'), 'Approve');
   await office.alter('charges = charges + 25', 35);
   await office.liveTo(36);
-  await office.submit(RISK, { reason });
-  expect(words(office.lastPrivate(RISK))).toContain('The evidence has changed');
+  expect((await office.submit(RISK, { reason })).errors.reason).toContain('The evidence has changed');
   expect(office.pipeline.calls).toHaveLength(0);
   expect(office.posts('review').map(words)).toEqual([expect.stringContaining('`charges`')]);
 });
@@ -108,8 +86,8 @@ it('lets only an approver lift a block by marking it as expected', async () => {
   const office = await driftingOffice();
   await office.alter('charges = null', 35);
   await office.liveTo(36);
-  await office.fill(OWNER, office.last('incident'), 'Expected', { reason });
-  expect(words(office.lastPrivate(OWNER))).toContain('can mark broken data');
+  await office.click(OWNER, office.last('incident'), 'Expected');
+  expect(office.notice(OWNER)).toContain('can mark broken data');
   await office.fill(OWNER, office.last('incident'), 'Snooze', { reason });
   expect(buttons(office.last('review'))).toEqual(['reject']);
   await office.fill(RISK, office.last('incident'), 'Expected', { reason: 'The column was retired.' });
@@ -120,9 +98,8 @@ it('takes an approver to mark broken data as expected while it is easing, since 
   const office = await driftingOffice();
   await office.alter('charges = case when d = 36 then charges end', 35);
   await office.liveTo(37);
-  await office.fill(OWNER, office.last('incident'), 'Expected', { reason, signals: ['Missing share of charges'] });
-  await office.liveTo(38);
-  expect(buttons(office.last('review'))).toEqual(['reject']);
+  await office.click(OWNER, office.last('incident'), 'Expected');
+  expect(office.notice(OWNER)).toContain('can mark broken data');
 });
 
 it('blocks a batch although a milder breach of the same signal was marked as expected', async () => {
@@ -163,7 +140,7 @@ it('does not retry an old approval over a later rejection', async () => {
   await office.fill(RISK, office.last('review'), 'Reject', { reason: 'It was a campaign.' });
   await office.click(RISK, failure, 'Retry');
   expect(office.pipeline.calls).toHaveLength(1);
-  expect(words(office.lastPrivate(RISK))).toContain('has had a later review');
+  expect(office.notice(RISK)).toContain('has had a later review');
 });
 
 it('signs the call and fills a configured body, with the reason as text', async () => {

@@ -63,8 +63,8 @@ describe('a year of one model, through Bolt', () => {
     await office.liveTo(143);
     expect(office.last('incident').text).toContain('blocked');
     expect(buttons(office.last('review'))).toEqual(['reject']);
-    await office.submit(RISK, { reason: 'This form was opened before the data broke.' });
-    expect(words(office.lastPrivate(RISK))).toContain('Nobody can approve');
+    const { errors } = await office.submit(RISK, { reason: 'This form was opened before the data broke.' });
+    expect(errors.reason).toContain('Nobody can approve');
     expect(office.pipeline.calls).toEqual([]);
   });
 
@@ -91,7 +91,7 @@ describe('a year of one model, through Bolt', () => {
     await office.liveTo(218, 7);
     expect(office.posts('review')).toHaveLength(2);
     await office.click(ANALYST, office.last('review'), 'Approve');
-    expect(office.form(ANALYST)).toBeUndefined();
+    expect(office.notice(ANALYST)).toContain('Only');
     await office.fill(RISK, office.last('review'), 'Approve', { reason: 'The scores no longer rank customers.' });
     expect(office.pipeline.calls.map(({ body }) => JSON.parse(body))).toMatchObject([
       { model: 'churn', approved_by: RISK },
@@ -102,17 +102,16 @@ describe('a year of one model, through Bolt', () => {
   it('is quiet again once the retrained model has its reference', async () => {
     await office.alter('churned = ((i * 37 % 100 + 0.5) / 100 < score * score)::int, score = score * score', 220);
     await office.liveTo(262, 21);
-    await office.fill(RISK, office.incident('Snooze'), 'Expected', {
+    await office.fill(RISK, office.incident('New reference'), 'New reference', {
       reason: 'The retrained model is live.',
-      accept: ['yes'],
       from: day(220),
       to: day(250),
     });
-    expect(words(office.last('reference'))).toContain('reference 2');
+    expect(words(office.last('reference'))).toContain('13 Aug 2026 to 12 Sep 2026');
     const before = office.posts('incident').length;
     await office.liveTo(400, 35);
     expect(office.posts('incident')).toHaveLength(before);
-    expect(office.last('incident').text).toContain('resolved');
+    expect(office.posts('incident').flatMap(buttons)).toEqual([]);
     expect(office.last('digest').text).toBe('Model digest for 9 Feb 2027: 1 fine');
   });
 
@@ -123,7 +122,6 @@ describe('a year of one model, through Bolt', () => {
       `signal.snoozed ${OWNER} ${day(61)} A loyalty campaign ends on Tuesday.`,
       `review.rejected ${RISK} ${day(143)} The offer still pays; wait for the summer data.`,
       `review.approved ${RISK} ${day(218)} The scores no longer rank customers.`,
-      `signal.expected ${RISK} ${day(262)} The retrained model is live.`,
       `reference.chosen ${RISK} ${day(262)} The retrained model is live.`,
     ]);
     const [approval] = await office.audit('review.approved');

@@ -104,7 +104,7 @@ export async function openStorm(seed, days) {
     const asShown = structuredClone(card);
     for (const user of [OWNER, RISK, RISK2]) await twice('repeated click', () => slack.click(user, asShown, decision));
     await sleep(100);
-    for (const user of [OWNER, RISK, RISK2].filter(office.form)) {
+    for (const user of [OWNER, RISK, RISK2].filter((one) => office.form(one)?.submit)) {
       const reason = `Reason ${submitted.length}.`;
       submitted.push({ user, reason, decision: office.form(user).callback_id, key });
       await twice('repeated envelope', () => slack.submit(user, { reason }));

@@ -9,7 +9,7 @@ import { blockProblems, LIMITS, viewProblems } from '../../src/messages/block-li
 import { note } from '../../src/messages/blocks.js';
 import { digestMessage, digestReplies } from '../../src/messages/digest.js';
 import { fallbacksOf } from '../../src/messages/fallbacks.js';
-import { decisionForm, expectedForm, requestForm, snoozeForm } from '../../src/messages/forms.js';
+import { decisionForm, referenceForm, requestForm, signalsForm } from '../../src/messages/forms.js';
 import { homeView } from '../../src/messages/home.js';
 import { incidentDetail, incidentMessage } from '../../src/messages/incident.js';
 import { newsMessage } from '../../src/messages/news.js';
@@ -211,7 +211,7 @@ describe.each([
 
   it('keep their buttons and every model, however much is cut', () => {
     const labels = ({ blocks }) => buttonsOf(blocks).map(({ action_id }) => action_id);
-    expect(labels(incidentMessage(say, incidents))).toEqual(['acknowledge', 'snooze', 'expected']);
+    expect(labels(incidentMessage(say, incidents))).toEqual(['acknowledge', 'snooze', 'expected', 'undo']);
     expect(labels(reviewMessage(say, review, model))).toEqual(['approve', 'reject']);
     const rows = digestReplies(say, summaries).map(({ blocks: [first] }) =>
       first.type === 'table' ? first.rows.length - 1 : 1,
@@ -222,11 +222,16 @@ describe.each([
   it('fit the forms and the Home tab', () => {
     const choices = { thread: incidents[0].thread, channel: 'C0', models: summaries.map((one) => one.model), findings };
     const views = [
-      snoozeForm(say, choices),
-      expectedForm(say, choices, SPAN),
+      ...['snooze', 'expected', 'undo'].map((id) => signalsForm(say, id, choices)),
+      referenceForm(say, incidents[0], { period: SPAN, days: 7, labelledThrough: DAY, hasReview: true }),
       requestForm(say, name(0), 'C0'),
       decisionForm(say, 'approve', review, { last: true, hasWebhook: true }),
-      homeView(say, summaries, summaries),
+      homeView(
+        say,
+        summaries,
+        summaries,
+        times(200, () => review),
+      ),
     ];
     expect(views.flatMap(viewProblems)).toEqual([]);
   });

@@ -49,7 +49,7 @@ export const MODEL = {
 export const words = (shown) => JSON.stringify([shown?.text, shown?.blocks]);
 export const buttons = (message) => buttonsOf(message.blocks).map(({ action_id }) => action_id);
 
-/** A webhook that answers with the queued statuses, and then with what `answer` gives. 0 drops the connection. */
+/** A webhook that answers with the queued statuses, and then with what `answer` gives. 0 drops the connection, and 'hang' never answers. */
 export async function startEndpoint() {
   const pipeline = { calls: [], statuses: [], answer: () => 202, url: '', close: () => shutDown(server) };
   const server = createServer(async (request, response) => {
@@ -57,6 +57,7 @@ export async function startEndpoint() {
     if (body === undefined) return;
     const status = pipeline.statuses.shift() ?? pipeline.answer();
     pipeline.calls.push({ headers: request.headers, body, status });
+    if (status === 'hang') return;
     if (status) response.writeHead(status).end();
     else response.destroy();
   });
@@ -202,6 +203,9 @@ export async function openOffice({
     replies: (parent) => slack.workspace.replies(parent),
     lastPrivate: (user) => slack.workspace.ephemeralsFor(user).at(-1),
     form: (user) => slack.workspace.modals.get(user),
+    /** What a person's modal says, if it has nothing to fill in. */
+    notice: (user) => (office.form(user)?.submit ? undefined : words(office.form(user))),
+    home: (user) => slack.workspace.homes.get(user),
     audit: async (kind = '') => (await readAudit(store)).filter((entry) => entry.kind.startsWith(kind)),
 
     click: (user, message, button) => settled(slack.click(user, message, button)),

@@ -11,7 +11,7 @@ export interface Envelope {
 /** The body of the bot's acknowledgement; usually empty. */
 export interface Ack {
   text?: string;
-  response_action?: 'errors';
+  response_action?: 'errors' | 'update';
   errors?: Record<string, string>;
   [field: string]: unknown;
 }

@@ -1,6 +1,6 @@
 import type { Button, KnownBlock } from '@slack/types';
 import { onTheWire } from './chat-methods.js';
-import { controlsOf, randomId } from './content.js';
+import { controlsOf, randomId, readView } from './content.js';
 import type { Ack, Envelope } from './envelope.js';
 import { type FormValues, fillIn } from './modal-form.js';
 import { type ResponseUrls, respond } from './response-urls.js';
@@ -136,7 +136,8 @@ export function userActions({ workspace, triggers, responseUrls, deliver }: Wiri
         const stray = Object.keys(ack.errors ?? {}).find((blockId) => !Object.hasOwn(values, blockId));
         if (stray) throw new Error(`The bot gave an error for "${stray}", which is not an input block.`);
       } else if (workspace.modals.get(user.id)?.id === view.id) {
-        workspace.closeModal(user.id);
+        if (ack.response_action === 'update') workspace.show(user.id, readView(ack.view, 'modal', view.id));
+        else workspace.closeModal(user.id);
       }
       return ack;
     },

@@ -33,6 +33,12 @@ export function viewMethods(workspace: Workspace, triggers: Triggers): Methods {
       return { view: workspace.show(triggers.spend(args.trigger_id), view) };
     },
 
+    'views.update': (args) => {
+      const [user, open] = [...workspace.modals].find(([, { id }]) => id === args.view_id) ?? [];
+      if (!user || !open) throw new Refusal('not_found');
+      return { view: workspace.show(user, readView(args.view, 'modal', open.id)) };
+    },
+
     'views.publish': (args) => {
       const { id } = workspace.user(args.user_id);
       return { view: workspace.show(id, readView(args.view, 'home', workspace.homes.get(id)?.id)) };
