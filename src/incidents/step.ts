@@ -53,9 +53,11 @@ function causesOf({ predictions: { source }, features }: Model, findings: Findin
   const table =
     source.kind === 'file' ? source.file : [source.warehouse.name, source.kind === 'sql' ? source.sql : source.table];
   return findings.filter(isOnData).flatMap((finding) => {
-    const { check, subject, to } = finding.breach;
+    const { check, subject, to, blocks } = finding.breach;
     const what = features.some(({ name }) => name === subject) ? subject : [check, subject, table];
-    return (lastKnown(own, finding) ? [to] : [finding.since, to]).map((day) => JSON.stringify([day, what]));
+    // A signal that was open before it broke is older than the break.
+    const days = [...(lastKnown(own, finding) ? [] : [finding.since]), ...(blocks ? [to] : [])];
+    return days.map((day) => JSON.stringify([day, what]));
   });
 }
 
