@@ -15,7 +15,7 @@ export function byAct(mutes: Mute[]): (Mute & { signals: SignalName[] })[] {
   return acts.map((alike) => ({ ...alike[0], signals: alike.map(({ signal }) => signal) }));
 }
 
-/** The values, the limit, why that limit, and what to do. */
+/** The values, the limit, why that limit, and what to do. A finding that is easing is told as it last breached. */
 export function explained(say: Say, findings: Group<Finding>): Blocks {
   const [{ threshold }] = findings;
   return [

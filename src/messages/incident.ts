@@ -18,30 +18,36 @@ import {
 } from './blocks.js';
 import { breachCharts } from './charts.js';
 import { byAct, byThreshold, explained, ownersOf } from './findings.js';
-import { groupBy } from './group-by.js';
+import { type Group, groupBy } from './group-by.js';
 import { forTask, type Say } from './wording.js';
 
 const EXPLAINED = 2;
+// As many as the part signal.values lists.
+const VALUES_SHOWN = 3;
 const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift', 4: 'performance', 5: 'performance' };
 
 function kindOf(incident: Incident): string {
   const [first] = incident.findings;
   if (incident.failure?.of === 'checks') return 'failing';
   if (hasBrokenData(incident)) return 'blocked';
-  if (!first || !incident.findings.some(isBreaching)) return incident.failure ? 'unlabelled' : 'easing';
+  if (!first || !incident.findings.some(isBreaching)) {
+    if (incident.failure) return 'unlabelled';
+    return first?.breach.blocks ? 'unblocked' : 'easing';
+  }
   return incident.diagnosis?.failure ?? KIND_OF_LAYER[CHECKS[first.breach.check].layer];
 }
 
-function iconOf(kind: string, loud: boolean): string {
-  if (!loud) return 'muted';
-  return kind === 'blocked' || kind === 'easing' ? kind : 'breach';
-}
+const ICON_OF_KIND: Record<string, string> = { blocked: 'blocked', unblocked: 'easing', easing: 'easing' };
 
-/** Explains the first threshold and the user's own. A finding that is easing is told as it last breached. */
+/** The first message explains the first threshold and the user's own, and only names the rest. */
+const explainedIn = ({ findings }: Incident): Group<Finding>[] =>
+  byThreshold(findings)
+    .filter((group, index) => index === 0 || group.some(isUsersOwn))
+    .slice(0, EXPLAINED);
+
 function findingBlocks(say: Say, incident: Incident): Blocks {
   const { findings, diagnosis, opening } = incident;
-  const groups = byThreshold(findings);
-  const leading = groups.filter((group, index) => index === 0 || group.some(isUsersOwn)).slice(0, EXPLAINED);
+  const leading = explainedIn(incident);
   const rest = findings.filter((finding) => !leading.flat().includes(finding));
   const shown = leading.flat().map(({ breach }) => breach);
   const first = opening.findings[0]?.breach;
@@ -112,7 +118,7 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
     owners: ownersOf(open),
     kind,
     loud,
-    icon: iconOf(kind, loud),
+    icon: ICON_OF_KIND[kind] ?? 'breach',
     mutes: byAct(lead.findings.flatMap(({ mute }) => mute ?? [])),
     first: first && asBreached(first),
     acknowledgedBy: open.some(awaitsAcknowledgement) ? undefined : lead.acknowledgedBy,
@@ -135,13 +141,19 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
 
 /** The thread's first reply: everything that the first message leaves out. It is edited, so it notifies only once. */
 export function incidentDetail(wording: Say, incident: Incident, standing: Standing): Content {
-  const { model, task, findings, past, diagnosis } = incident;
+  const { model, task, findings, past, opening, diagnosis, closedAt } = incident;
   const say = forTask(wording, task);
-  const easing = findings.filter((one) => !isBreaching(one)).map(asBreached);
+  const told = closedAt ? opening.findings : explainedIn(incident).flatMap((group) => group.slice(0, VALUES_SHOWN));
+  const addsToIt = ({ key, breach }: Finding): boolean =>
+    breach.interval !== undefined || !told.some((one) => one.key === key && one.breach.to === breach.to);
+  const rest = findings.filter(addsToIt);
+  const easing = rest.filter((one) => !isBreaching(one)).map(asBreached);
   return message(say, say('incident.detail', { model }), [
-    ...sections(say('incident.all', { model, findings: findings.filter(isBreaching), easing, past })),
+    ...sections(
+      say('incident.all', { model, findings: rest.filter(isBreaching), easing, past: past.filter(addsToIt) }),
+    ),
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
-    ...breachCharts(say, findings, standing),
+    ...breachCharts(say, [...findings, ...past], standing),
   ]);
 }
 

@@ -46,7 +46,7 @@ function headlineOf(news: News): string {
 export function newsMessage(say: Say, all: News[], shared: boolean): Content {
   const drawn = all.map((news) => ({ model: news.model, blocks: newsBlocks(say, news) }));
   const body = groupBy(drawn, ({ blocks }) => JSON.stringify(blocks)).flatMap((alike) => [
-    ...section(shared ? say('news.models', { models: alike.map(({ model }) => model) }) : ''),
+    ...section(shared ? say('news.models', { models: alike.map(({ model }) => model).sort() }) : ''),
     ...alike[0].blocks,
   ]);
   const [first] = all as [News];

@@ -33,7 +33,7 @@ const shiftsOf = ({ findings, past }: Incident): Finding[] => (findings.length >
 /** Called before any turn, which must not wait for Slack. */
 async function modelToChange({ config, sources }: Context, person: Person, incident: Incident): Promise<Model> {
   const model = modelNamed(config, incident.model);
-  if (!(await person.isAmong(model.review.approvers))) throw refusalAbout(model, 'needs_approver');
+  if (!(await person.isAmong(model.review.approvers))) throw refusalAbout(model, 'may_not_accept');
   const state = (await readState(sources.store, model.name)) as ModelState;
   if (hasBrokenData(troubleOf(state))) throw new Refusal('broken_reference');
   return model;

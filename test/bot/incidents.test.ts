@@ -136,7 +136,8 @@ it('keeps what happened while it eases, and then says how it ended and who acted
   await office.liveTo(37);
   const thread = office.last('incident');
   expect(thread.text).toContain('easing');
-  for (const told of [thread, office.replies(thread)[0]]) expect(words(told)).toMatch(/\(9 Feb\): No rows arrived/);
+  expect(words(thread)).toMatch(/\(9 Feb\): No rows arrived.*As of 10 Feb, that no longer breaches/);
+  expect([thread, ...office.replies(thread)].map(words).join()).not.toContain('within the limit');
   await office.fill(ANALYST, thread, 'Snooze', { reason: 'The export was rerun.' });
   await office.liveTo(39);
   expect(words(thread)).toMatch(
@@ -157,7 +158,7 @@ it('gives checks that cannot run their own thread, beside an older one', async (
   await office.pass(15);
   expect(office.posts('incident').map(words)).toEqual([
     expect.stringContaining('inputs have shifted'),
-    expect.stringMatching(/resolved.*not all checks could run.*All checks run again/),
+    expect.stringMatching(/resolved.*Not all checks could run.*All checks run again/),
   ]);
 });
 
