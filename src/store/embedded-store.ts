@@ -1,13 +1,38 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { PGlite, type Transaction } from '@electric-sql/pglite';
 import type { ClientBase } from 'pg';
+import { messageOf, UserError } from '../config/errors.js';
 import { lockFolder } from './folder-lock.js';
 import { migrate, needsMigrating } from './migrate.js';
 import { COLUMN_PARSERS, type Sql, type Store } from './store.js';
 
-function statementsOn(database: PGlite | Transaction): Sql {
-  return { query: async <Row>(text: string, params?: unknown[]) => (await database.query<Row>(text, params)).rows };
+// PostgreSQL's classes of error for failed input or output, and for corruption.
+const DAMAGE = /^(58|XX)/;
+
+function unreadable(folder: string | undefined, cause: unknown): UserError {
+  if (cause instanceof UserError) return cause;
+  // The engine's file system throws bare objects, and its aborts end in advice for its own developers.
+  const problem =
+    cause instanceof Error || typeof cause === 'string'
+      ? messageOf(cause).split(/\n|\. Build with/)[0]
+      : 'a file failed';
+  return new UserError(
+    `The embedded store in ${folder} cannot be read: ${problem}. Check that the disk has room and that the files are yours. ` +
+      'If so, it is damaged: move the folder aside, then restore a backup, or start afresh without its history and audit log.',
+  );
+}
+
+function statementsOn(database: PGlite | Transaction, folder?: string): Sql {
+  return {
+    async query<Row>(text: string, params?: unknown[]) {
+      try {
+        return (await database.query<Row>(text, params)).rows;
+      } catch (error) {
+        throw DAMAGE.test((error as { code?: string }).code ?? '') ? unreadable(folder, error) : error;
+      }
+    },
+  };
 }
 
 /** The part of a `pg` client that the migration runner uses. Only `exec` takes several statements at once. */
@@ -20,7 +45,9 @@ function asClient(database: PGlite): ClientBase {
 /** A new database gets its name only once it is whole, so a kill cannot leave half of one. */
 async function dataIn(folder: string): Promise<string> {
   const dataDir = path.join(folder, 'store');
-  if (existsSync(dataDir)) return dataDir;
+  if (existsSync(path.join(dataDir, 'PG_VERSION'))) return dataDir;
+  // Without that file, the engine would make a new database over the old one.
+  if (existsSync(dataDir) && readdirSync(dataDir).length > 0) throw unreadable(folder, 'store/PG_VERSION is missing');
   const draft = `${dataDir}.new`;
   rmSync(draft, { recursive: true, force: true });
   await (await PGlite.create({ dataDir: draft })).close();
@@ -28,14 +55,12 @@ async function dataIn(folder: string): Promise<string> {
   return dataDir;
 }
 
-/** Without a folder the store lives in memory. */
-export async function openEmbeddedStore(folder?: string): Promise<Store> {
-  const unlock = folder === undefined ? undefined : lockFolder(folder);
+async function openDatabase(folder: string | undefined): Promise<Store> {
   const database = await PGlite.create({ dataDir: folder && (await dataIn(folder)), parsers: COLUMN_PARSERS });
   const store: Store = {
-    ...statementsOn(database),
-    transaction: (work) => database.transaction((transaction) => work(statementsOn(transaction))),
-    close: () => database.close().finally(unlock),
+    ...statementsOn(database, folder),
+    transaction: (work) => database.transaction((transaction) => work(statementsOn(transaction, folder))),
+    close: () => database.close(),
   };
   try {
     if (await needsMigrating(store)) await migrate(asClient(database));
@@ -44,4 +69,23 @@ export async function openEmbeddedStore(folder?: string): Promise<Store> {
     throw error;
   }
   return store;
+}
+
+/** Without a folder the store lives in memory. */
+export async function openEmbeddedStore(folder?: string): Promise<Store> {
+  if (folder === undefined) return openDatabase(folder);
+  const unlock = await lockFolder(folder);
+  if (!unlock) {
+    throw new UserError(
+      `Another process is using the embedded store in ${folder}, which serves one at a time. ` +
+        'Stop it, or set DATABASE_URL to a PostgreSQL database that both can share.',
+    );
+  }
+  try {
+    const store = await openDatabase(folder);
+    return { ...store, close: () => store.close().finally(unlock) };
+  } catch (error) {
+    unlock();
+    throw unreadable(folder, error);
+  }
 }

@@ -1,34 +1,24 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../config/errors.js';
+import { messageOf, UserError } from '../config/errors.js';
 
-function isRunning(pid: number): boolean {
+/**
+ * Two processes in one embedded store would corrupt it. The kernel keeps this lock, so it holds across containers and
+ * ends with its process. The file is never removed, or two processes could each lock a file of that name.
+ * Returns the function that lets go, or nothing if another process has the lock.
+ */
+export async function lockFolder(folder: string): Promise<(() => void) | undefined> {
   try {
-    // In a container, the process that replaces a killed one often has the same id.
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+    const { tryLock } = await import('fs-native-extensions');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const file = openSync(path.join(folder, 'lock'), 'a', 0o600);
+    if (tryLock(file)) return () => closeSync(file);
+    closeSync(file);
+    return undefined;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
+    throw new UserError(
+      `Cannot lock the embedded store in ${folder}: ${messageOf(error).split('\n')[0]}. ` +
+        'It needs a local folder that you may write to, on macOS, Windows or Linux with glibc. Otherwise set DATABASE_URL.',
+    );
   }
-}
-
-/** Two processes in one embedded store would corrupt it. Returns the function that lets go. */
-export function lockFolder(folder: string): () => void {
-  mkdirSync(folder, { recursive: true });
-  const file = path.join(folder, 'lock');
-  try {
-    writeFileSync(file, String(process.pid), { flag: 'wx' });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    const holder = Number(readFileSync(file, 'utf8'));
-    if (isRunning(holder)) {
-      throw new UserError(
-        `Process ${holder} is using the embedded store in ${folder}, which serves one process at a time. ` +
-          'Stop it, or set DATABASE_URL to a PostgreSQL database that both can share. ' +
-          `If that process is not Driftwatch, delete ${file}.`,
-      );
-    }
-    rmSync(file, { force: true });
-    return lockFolder(folder);
-  }
-  return () => rmSync(file, { force: true });
 }

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { verifyAudit } from '../../src/store/audit-log.js';
+import { appendAudit, verifyAudit } from '../../src/store/audit-log.js';
 import { openEmbeddedStore } from '../../src/store/embedded-store.js';
 import { openPostgresStore } from '../../src/store/postgres-store.js';
 import { newDatabase } from '../support/database.js';
@@ -21,7 +21,7 @@ function startWriter(cwd) {
     await closed;
   }
   onTestFinished(kill);
-  return { pid: child.pid, committed, kill };
+  return { committed, kill };
 }
 
 const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 2 });
@@ -35,9 +35,11 @@ it('survives kills during its creation and its writes, and refuses a second proc
 
   const writer = startWriter(cwd);
   await until(() => writer.committed.length > 0);
+  // From another container, the holder's process id names nothing.
+  writeFileSync(path.join(folder, 'lock'), '4194303');
   const second = await runCli(['audit', 'verify'], cwd);
   expect(second.code).toBe(2);
-  expect(second.stderr).toMatch(new RegExp(`Process ${writer.pid} is using .* set DATABASE_URL`));
+  expect(second.stderr).toMatch(/Another process is using .* set DATABASE_URL/);
   await writer.kill();
 
   const store = await openEmbeddedStore(folder);
@@ -54,4 +56,29 @@ it('refuses a store that a newer version has migrated', async () => {
     code: 2,
     stderr: expect.stringContaining('A newer Driftwatch wrote this store (migration 999_later). Upgrade'),
   });
+});
+
+it('says what to do about a damaged store, and never starts afresh over it', async () => {
+  const whole = scratchFolder();
+  const store = await openEmbeddedStore(path.join(whole, '.driftwatch'));
+  await appendAudit(store, new Date(), [{ kind: 'run.done', model: 'churn', detail: {} }]);
+  const [{ log }] = await store.query("select pg_relation_filepath('audit_log') as log");
+  await store.close();
+  const advice = {
+    code: 2,
+    stderr: expect.stringMatching(/^The embedded store .* cannot be read: .* restore a backup.*\n$/),
+  };
+
+  for (const damage of [(data) => writeFileSync(`${data}/global/pg_control`, ''), (data) => rmSync(`${data}/${log}`)]) {
+    const copy = scratchFolder();
+    cpSync(whole, copy, { recursive: true });
+    damage(path.join(copy, '.driftwatch/store'));
+    expect(await runCli(['audit', 'verify'], copy)).toMatchObject(advice);
+  }
+
+  const version = path.join(whole, '.driftwatch/store/PG_VERSION');
+  renameSync(version, `${version}.moved`);
+  expect(await runCli(['audit', 'verify'], whole)).toMatchObject(advice);
+  renameSync(`${version}.moved`, version);
+  expect((await runCli(['audit', 'verify'], whole)).stdout).toContain('Its head is 1:');
 });
