@@ -15,6 +15,7 @@ const LEVELS = [
   ['history', 'references'],
   ['store'],
   ['warehouse'],
+  ['account'],
   ['incidents', 'reviews'],
   ['explain'],
   ['alerts'],

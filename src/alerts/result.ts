@@ -1,5 +1,5 @@
 import type { CheckId } from '../config/catalog.js';
-import type { Day, Span } from '../days/days.js';
+import type { DatedSpan, Day } from '../days/days.js';
 
 export type Status = 'ok' | 'watch' | 'breach' | 'pending' | 'not_evaluable' | 'error';
 
@@ -12,7 +12,7 @@ export interface SignalName {
   segment?: { column: string; value: string };
 }
 
-export interface Result extends SignalName, Span {
+export interface Result extends SignalName, DatedSpan {
   rows: number;
   value: number | null;
   status: Status;

@@ -10,6 +10,11 @@ export interface Span {
   to: Day;
 }
 
+/** A span of a weekly or monthly model, which people know by the batches in it. */
+export interface DatedSpan extends Span {
+  batches?: Span & { monthly?: true };
+}
+
 export type WindowUnit = 'day' | 'week' | 'month';
 
 export const DAY_MS = 86_400_000;

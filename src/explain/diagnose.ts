@@ -1,5 +1,6 @@
 import { viewOf } from '../alerts/evaluate.js';
-import { bySeverity, type Result, signalKey, type Verdict } from '../alerts/result.js';
+import { bySeverity, type Result, signalKey } from '../alerts/result.js';
+import type { DayResults } from '../alerts/signals.js';
 import { CHECKS } from '../config/catalog.js';
 import { addDays, type Day, eachDay, later } from '../days/days.js';
 import type { View } from '../measures/check.js';
@@ -34,53 +35,67 @@ function trackOf({ tracks }: Timeline, { version, segment }: Result): Track {
   );
 }
 
-function spendSince({ model, tracks }: Timeline, { version }: Result, from: Day, to: Day): Diagnosis['spend'] {
+function spendSince({ model, tracks }: Timeline, from: Day, to: Day): Diagnosis['spend'] {
   if (!model.costPerFlagged) return undefined;
   const flagged = total(
-    tracks
-      .filter((track) => track.version === (version ?? track.version))
-      .flatMap(({ days }) =>
-        eachDay({ from, to })
-          .map((day) => days.get(day))
-          .map((profile) => (profile ? flaggedRows(profile, 0) : 0)),
-      ),
+    tracks.flatMap(({ days }) =>
+      eachDay({ from, to })
+        .map((day) => days.get(day))
+        .map((profile) => (profile ? flaggedRows(profile, 0) : 0)),
+    ),
   );
   if (flagged === 0) return undefined;
   return { flagged, amount: flagged * model.costPerFlagged.amount, currency: model.costPerFlagged.currency };
 }
 
 /** What breached past data quality on a blocked batch itself. The flagged share leads, since people act on it. */
-export function movedOnBatch({ day, blocked, results }: Verdict): Result[] {
+export function movedOnBatch({ day, blocked, results }: DayResults): Result[] {
   const place = ({ check }: Result): number => (check === 'flagged_share' ? 0 : CHECKS[check].layer);
   return results
     .filter(({ check, status, from }) => blocked && status === 'breach' && from === day && CHECKS[check].layer > 1)
     .sort((a, b) => place(a) - place(b) || bySeverity(a, b));
 }
 
-/**
- * What kind of failure some breaches look like, since when, and what moved. `breaches` must not be empty. Nothing was
- * spent on a batch that the gate `held`.
- */
-export function diagnose(
+/** The kind of failure that some breaches look like, and the breach that shows it. */
+function leadOf(
   timeline: Timeline,
   breaches: Result[],
-  day: Day,
-  { held }: { held?: boolean } = {},
-): Diagnosis {
-  const { model } = timeline;
+): Pick<Diagnosis, 'failure' | 'because'> & { track: Track; isKnown: boolean } {
   const [failure, explains] = FAILURES.find(([, test]) => breaches.some(test)) as (typeof FAILURES)[number];
   const because = breaches.filter(explains).sort(bySeverity)[0] as Result;
   const track = trackOf(timeline, because);
   // A breach can outlive its column or metric when the configuration changes.
   const isKnown =
     because.subject === null ||
-    CHECKS[because.check].subject === 'metric' ||
-    CHECKS[because.check].subject === 'class' ||
+    ['metric', 'class'].includes(CHECKS[because.check].subject) ||
     track.baseline.columns.has(because.subject);
+  return { failure, because, track, isKnown };
+}
+
+/** The likeliest first day of the trouble that some breaches show. */
+export function beginningOf(timeline: Timeline, breaches: Result[]): Day {
+  const { because, track, isKnown } = leadOf(timeline, breaches);
   // The worst of a signal's spans overstates the change, which would date it too late.
   const spans = breaches.filter((breach) => signalKey(breach) === signalKey(because)).sort(bySeverity);
-  const began = isKnown ? onsetOf(timeline, track, spans[Math.floor(spans.length / 2)] as Result) : because.from;
-  const view = viewOf(timeline, track, { from: later(began, because.from), to: because.to });
+  return isKnown ? onsetOf(timeline, track, spans[Math.floor(spans.length / 2)] as Result) : because.from;
+}
+
+/**
+ * What kind of failure some breaches look like, and what moved. `breaches` must not be empty. Trouble that was dated
+ * when it was found keeps the day that it `began`. Nothing was spent on a batch that the gate `held`.
+ */
+export function diagnose(
+  timeline: Timeline,
+  breaches: Result[],
+  day: Day,
+  { held, began = beginningOf(timeline, breaches) }: { held?: boolean; began?: Day } = {},
+): Diagnosis {
+  const { model } = timeline;
+  const { failure, because, track, isKnown } = leadOf(timeline, breaches);
+  const view = viewOf(timeline, track, {
+    from: began > because.to ? because.from : later(began, because.from),
+    to: because.to,
+  });
 
   const named = breaches.flatMap(({ check, subject }) =>
     CHECKS[check].layer <= 3 && model.features.some(({ name }) => name === subject) ? (subject as string) : [],
@@ -113,7 +128,7 @@ export function diagnose(
     drivers:
       score && scoreTrack ? driversOf(viewOf(timeline, scoreTrack, score), outputOf(scoreTrack, score.subject)) : [],
     segment: isKnown ? segmentOf(view, because) : undefined,
-    spend: held ? undefined : spendSince(timeline, because, began, day),
+    spend: held ? undefined : spendSince(timeline, began, day),
     labelledThrough: model.labels && addDays(day, -model.labels.delayDays),
     rankedByUs:
       model.features.length > track.top.length &&

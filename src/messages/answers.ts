@@ -1,14 +1,12 @@
-import type { Result } from '../alerts/result.js';
-import { CHECKS } from '../config/catalog.js';
+import type { Account } from '../account/account.js';
 import type { Threshold } from '../config/model.js';
 import type { Span } from '../days/days.js';
 import type { Alert, Backtest, FeatureDrift } from '../explain/findings.js';
-import type { Standing } from '../incidents/standing.js';
 import type { Backlog, Content } from '../store/outbox.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { LIMITS } from './block-limits.js';
 import { actions, button, context, message, section, sections, table } from './blocks.js';
-import { trendCharts } from './charts.js';
+import { chartsOf } from './charts.js';
 import { groupBy } from './group-by.js';
 import { type ModelSummary, modelDetailBlocks, overviewBlocks } from './overview.js';
 import type { Say } from './wording.js';
@@ -54,25 +52,19 @@ export function psiAnswer(
   ]);
 }
 
-export function performanceAnswer(
-  say: Say,
-  about: Pick<ModelSummary, 'model' | 'hasLabels' | 'failure'>,
-  standing: Standing,
-): Content {
-  const { performance } = standing;
-  const ofMetrics = performance.filter(({ check }) => CHECKS[check].subject === 'metric');
-  const rows = groupBy(ofMetrics, ({ version, subject }) => JSON.stringify([version, subject]))
+export function performanceAnswer(say: Say, account: Account): Content {
+  const { metrics, measures, history } = account;
+  const rows = groupBy(metrics, ({ version, subject }) => JSON.stringify([version, subject]))
     .slice(0, PERFORMANCE_ROWS)
     .map((results) => {
       const byCheck = Object.fromEntries(results.map((result) => [result.check, result]));
       return say('answers.perfRow', { name: results[0], ...byCheck });
     });
-  const first = (check: Result['check']): Result | undefined => performance.find((result) => result.check === check);
-  const data = { ...about, rows, estimated: first('estimated'), realised: first('realised') };
+  const data = { ...account, ...measures, rows };
   return message(say, say('answers.perfTitle', data), [
     ...section(say('answers.perf', data)),
     ...table([say('answers.perfColumns'), ...rows]),
-    ...trendCharts(say, ['estimated', 'realised'], standing),
+    ...chartsOf(say, history, [measures.estimated, measures.realised]),
     ...context(rows.length > 0 ? say('answers.perfFoot') : ''),
   ]);
 }

@@ -1,68 +1,59 @@
+import { fullLength, type History, isWorstOfMany, type Point, pointsUpTo, seriesKey } from '../account/history.js';
+import { MEASURES } from '../account/readings.js';
 import type { Result } from '../alerts/result.js';
 import { isPercentage } from '../config/catalog.js';
-import { spanLength } from '../days/days.js';
-import type { Finding } from '../incidents/findings.js';
-import type { Measure, Standing } from '../incidents/standing.js';
-import { isWorstOfMany, type Trails, trailKey } from '../incidents/trails.js';
+import type { Day } from '../days/days.js';
 import { LIMITS } from './block-limits.js';
 import { type Blocks, plain } from './blocks.js';
-import { formatDate, formatDay } from './format.js';
+import { formatDate, formatDay, formatMonth } from './format.js';
 import { groupBy } from './group-by.js';
 import type { Say } from './wording.js';
 
-interface Series {
-  name: string;
-  data: { label: string; value: number }[];
-}
-
 const FEWEST_POINTS = 2;
 
-/** Slack's charts allow no gaps and no annotations: what was not judged is left out, and the limit is a flat series. */
-function lineChart(say: Say, title: string, points: Trails[string], { check, limit }: Result): Blocks {
+/** Slack's lines allow no gaps, so a point that had no limit on this side borrows that of the next one that had. */
+function limitsOf(points: Point[], { limit }: Result): number[] | undefined {
+  const next = (from: number): number | undefined =>
+    points.slice(from).find(([, , , side]) => side === limit?.side)?.[2];
+  return limit && points.map((_, at) => next(at) as number);
+}
+
+function labelsOf(days: Day[], { batches }: Result): string[] {
+  const labels = days.map(batches?.monthly ? formatMonth : formatDay);
+  return new Set(labels).size < days.length ? days.map(formatDate) : labels;
+}
+
+function chartOf(say: Say, history: History, reading: Result): Blocks {
+  const points = pointsUpTo(history, reading);
   if (points.length < FEWEST_POINTS) return [];
-  const scale = isPercentage(check) ? 100 : 1;
-  // Monthly batches come round to the same day of the year.
-  const labelOf = new Set(points.map(([day]) => formatDay(day))).size < points.length ? formatDate : formatDay;
-  const line = (name: string, values: Trails[string]): Series => ({
-    name: plain(say(`charts.${name}`), LIMITS.chartLabel).text,
-    data: values.map(([day, value]) => ({ label: labelOf(day), value: Number((scale * value).toPrecision(4)) })),
+  const { check, subject, batches, limit } = reading;
+  const [worst, inPercent] = [isWorstOfMany(check), isPercentage(check)];
+  const categories = labelsOf(
+    points.map(([day]) => day),
+    reading,
+  );
+  const lines = {
+    value: points.map(([, value]) => value),
+    [limit?.side === 'below' ? 'floor' : 'limit']: limitsOf(points, reading),
+  };
+  const series = Object.entries(lines).flatMap(([name, values]) => {
+    const data = values?.map((value, at) => ({
+      label: categories[at] as string,
+      value: Number(((inPercent ? 100 : 1) * value).toPrecision(4)),
+    }));
+    return data ? { name: plain(say(`charts.${name}`), LIMITS.chartLabel).text, data } : [];
   });
-  const series = [line('value', points)];
-  if (limit)
-    series.push(
-      line(
-        'limit',
-        points.map(([day]) => [day, limit.value]),
-      ),
-    );
-  const chart = { type: 'line' as const, series, axis_config: { categories: points.map(([day]) => labelOf(day)) } };
-  return [{ type: 'data_visualization', title: plain(title.replaceAll('`', ''), LIMITS.chartTitle).text, chart }];
+  const named = MEASURES.some((measure) => measure === check);
+  const about = { named, check, subject: worst ? null : subject, worst, inPercent, batches, days: fullLength(reading) };
+  const title = plain(say('charts.breach', about).replaceAll('`', ''), LIMITS.chartTitle).text;
+  return [{ type: 'data_visualization', title, chart: { type: 'line', series, axis_config: { categories } } }];
 }
 
-/** Window by window: the first few of `measures` that have a trend to draw. */
-export function trendCharts(say: Say, measures: Measure[], { trends }: Standing): Blocks {
-  const charts = [...new Set(measures)].flatMap((measure) => {
-    const judged = (trends[measure] ?? []).filter(({ value }) => value !== null);
-    const last = judged.at(-1);
-    const points = judged.map(({ to, value }): Trails[string][number] => [to, value as number]);
-    return last ? lineChart(say, say(`charts.${measure}`, last), points, last) : [];
-  });
-  return charts.slice(0, LIMITS.charts);
-}
-
-/** Day by day: the values that breached, on the span on which they did. */
-export function breachCharts(say: Say, findings: Finding[], { trails }: Standing): Blocks {
-  const breaches = findings.map(({ breach }) => breach).filter(({ segment }) => !segment);
-  const charts = groupBy(breaches, trailKey).flatMap(([breach]) => {
-    const worst = isWorstOfMany(breach.check);
-    const title = say('charts.breach', {
-      check: breach.check,
-      subject: worst ? null : breach.subject,
-      worst,
-      inPercent: isPercentage(breach.check),
-      days: spanLength(breach),
-    });
-    return lineChart(say, title, trails[trailKey(breach)] ?? [], breach);
-  });
-  return charts.slice(0, LIMITS.charts);
+/** The first few of `readings` that have a past to draw. Each chart ends on its reading's value and limit. */
+export function chartsOf(say: Say, history: History, readings: (Result | undefined)[]): Blocks {
+  const wholes = readings.flatMap((reading) => (reading && !reading.segment ? reading : []));
+  const charts: Blocks = [];
+  for (const [reading] of groupBy(wholes, seriesKey))
+    if (charts.length < LIMITS.charts) charts.push(...chartOf(say, history, reading));
+  return charts;
 }

@@ -28,7 +28,7 @@ export function digestReplies(say: Say, models: ModelSummary[]): Content[] {
   for (let start = DETAILED; start < models.length; start += ROWS_A_REPLY) {
     const rows = models
       .slice(start, start + ROWS_A_REPLY)
-      .map((summary) => say('digest.row', { ...summary, ...summary.standing?.latest }));
+      .map((summary) => say('digest.row', { ...summary, ...summary.measures }));
     replies.push(
       message(say, say('digest.table', { amount: rows.length }), [
         ...table([say('digest.columns'), ...rows]),

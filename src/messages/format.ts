@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import type { Result } from '../alerts/result.js';
 import { baseMetric, type CheckId, isPercentage } from '../config/catalog.js';
-import type { Day, Span } from '../days/days.js';
+import type { DatedSpan, Day } from '../days/days.js';
 
 // A rare event's mean score, or a prediction in large units, is lost in three decimals.
 const OF_ANY_SCALE: readonly CheckId[] = ['mean_score', 'base_rate', 'estimated', 'cbpe', 'realised'];
@@ -71,7 +71,11 @@ const dayAs = (day: Day, pattern: string): string =>
 export const formatDay = (day: Day): string => dayAs(day, 'd MMM');
 export const formatDate = (day: Day): string => dayAs(day, 'd MMM yyyy');
 
-export function formatSpan({ from, to }: Span): string {
+export const formatMonth = (day: Day): string => dayAs(day, 'MMM yyyy');
+
+export function formatSpan(span: DatedSpan): string {
+  const { from, to } = span.batches ?? span;
+  if (span.batches?.monthly) return [...new Set([from, to].map(formatMonth))].join(' – ');
   if (from === to) return formatDay(to);
   if (from.slice(0, 4) !== to.slice(0, 4)) return `${formatDate(from)} – ${formatDate(to)}`;
   return from.slice(0, 7) === to.slice(0, 7)

@@ -1,8 +1,8 @@
+import type { Account } from '../account/account.js';
 import { CHECKS } from '../config/catalog.js';
 import { asBreached, type Finding, hasKey, isBreaching, isUsersOwn } from '../incidents/findings.js';
 import { awaitsAcknowledgement, hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
 import type { Act } from '../incidents/mutes.js';
-import type { Standing } from '../incidents/standing.js';
 import type { Content } from '../store/outbox.js';
 import {
   type ActionId,
@@ -16,7 +16,7 @@ import {
   section,
   sections,
 } from './blocks.js';
-import { breachCharts } from './charts.js';
+import { chartsOf } from './charts.js';
 import { byAct, byThreshold, explained, ownersOf } from './findings.js';
 import { type Group, groupBy } from './group-by.js';
 import { forTask, type Say } from './wording.js';
@@ -140,7 +140,7 @@ export function incidentMessage(say: Say, incidents: Incident[]): Content {
 }
 
 /** The thread's first reply: everything that the first message leaves out. It is edited, so it notifies only once. */
-export function incidentDetail(wording: Say, incident: Incident, standing: Standing): Content {
+export function incidentDetail(wording: Say, incident: Incident, { history }: Account): Content {
   const { model, task, findings, past, opening, diagnosis, closedAt } = incident;
   const say = forTask(wording, task);
   const told = closedAt ? opening.findings : explainedIn(incident).flatMap((group) => group.slice(0, VALUES_SHOWN));
@@ -153,7 +153,11 @@ export function incidentDetail(wording: Say, incident: Incident, standing: Stand
       say('incident.all', { model, findings: rest.filter(isBreaching), easing, past: past.filter(addsToIt) }),
     ),
     ...section(diagnosis ? say('diagnosis.full', diagnosis) : ''),
-    ...breachCharts(say, [...findings, ...past], standing),
+    ...chartsOf(
+      say,
+      history,
+      [...findings, ...past].map(({ latest }) => latest),
+    ),
   ]);
 }
 

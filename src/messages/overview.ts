@@ -1,46 +1,23 @@
-import { CHECKS, type TaskName } from '../config/catalog.js';
+import { type Account, HEALTHS, type Health } from '../account/account.js';
 import type { Threshold } from '../config/model.js';
-import type { Day } from '../days/days.js';
-import { type Finding, isBreaching } from '../incidents/findings.js';
-import type { Failure } from '../incidents/incident.js';
+import { isBreaching } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
-import { HEALTHS, type Health, MEASURES, type Measure, type Standing } from '../incidents/standing.js';
 import { type Blocks, context, section } from './blocks.js';
-import { trendCharts } from './charts.js';
+import { chartsOf } from './charts.js';
 import { byAct } from './findings.js';
 import { type Group, groupBy } from './group-by.js';
 import { forTask, type Say } from './wording.js';
 
-/** One model as the digest, `/drift status` and the Home tab show it. */
-export interface ModelSummary {
-  model: string;
-  task: TaskName;
-  owner: string;
-  hasLabels: boolean;
-  health: Health;
+/** A model's account, with what people have yet to do about it. */
+export interface ModelSummary extends Account {
   /** Its health in the last digest. */
   was?: Health;
-  through?: Day;
-  /** More than a day behind what it should have judged. */
-  late: boolean;
-  findings: Finding[];
-  failure?: Failure;
-  standing?: Standing;
   thread?: string;
   unacknowledged: boolean;
   review?: { key: string; expiresAt: string };
   snoozes: Mute[];
   overdue: Threshold[];
 }
-
-const USUAL_TRENDS: Measure[] = ['estimated', 'psi', 'mean_score'];
-const TRENDS_OF_LAYER: Record<1 | 2 | 3 | 4 | 5, Measure[]> = {
-  1: [],
-  2: ['mean_score'],
-  3: ['psi'],
-  4: ['estimated'],
-  5: ['gap', 'realised'],
-};
 
 export function countsLine(say: Say, models: ModelSummary[]): string {
   const counts = HEALTHS.map((health) => ({
@@ -51,8 +28,8 @@ export function countsLine(say: Say, models: ModelSummary[]): string {
 }
 
 export function modelLine(say: Say, summary: ModelSummary, alike: ModelSummary[] = [summary]): string {
-  const { health, was, findings, standing } = summary;
-  const lead = (findings.find(isBreaching) ?? findings[0])?.latest ?? standing?.watching[0];
+  const { health, was, findings, watching } = summary;
+  const lead = (findings.find(isBreaching) ?? findings[0])?.latest ?? watching[0];
   return say('overview.line', {
     ...summary,
     alike,
@@ -97,22 +74,19 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
   ];
 }
 
-/** The measures whose trends bear on some findings, most telling first. */
-function measuresBehind(findings: Finding[]): Measure[] {
-  return findings.flatMap(({ breach: { check } }) => [
-    ...MEASURES.filter((measure) => measure === check && measure !== 'label_coverage'),
-    ...TRENDS_OF_LAYER[CHECKS[check].layer],
-  ]);
-}
-
 export function modelDetailBlocks(say: Say, summary: ModelSummary): Blocks {
-  const { standing, findings } = summary;
+  const { findings, measures, watching, history, task } = summary;
+  const drawn = [
+    ...findings.map(({ latest }) => latest),
+    ...watching,
+    measures.estimated,
+    measures.psi,
+    measures.mean_score,
+  ];
   return [
     ...section(modelLine(say, summary)),
-    ...section(say('overview.measures', { ...summary, ...standing?.latest })),
-    ...(standing
-      ? trendCharts(forTask(say, summary.task), [...measuresBehind(findings), ...USUAL_TRENDS], standing)
-      : []),
+    ...section(say('overview.measures', { ...summary, ...measures })),
+    ...chartsOf(forTask(say, task), history, drawn),
     ...context(say('overview.foot', summary)),
   ];
 }

@@ -1,6 +1,6 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
-import { judgeAlerts, measureSegments, measureSpan } from '../alerts/judge.js';
-import { replayDays, verdictsOver } from '../alerts/replay.js';
+import { replayLedger } from '../account/replay.js';
+import { measureSegments, measureSpan } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
 import type { DayResults, Signal } from '../alerts/signals.js';
 import { CHECK_IDS, type CheckId } from '../config/catalog.js';
@@ -61,8 +61,8 @@ export async function replay(
 ): Promise<Backtest> {
   const backtest: Backtest = { span, results: [], alerts: [], carried: [], incidents: [], reviews: [], blocked: [] };
   const days = withLeadIn(timeline, span);
-  const threads = unattended(timeline);
-  for (const replayed of replayDays(verdictsOver(days, (day) => judgeAlerts(timeline, day)))) {
+  const threads = unattended(timeline.model);
+  for (const replayed of replayLedger(timeline, days)) {
     const { verdict, open, started } = replayed;
     const { day } = verdict;
     threads.follow(replayed);

@@ -1,20 +1,26 @@
-import { breachesOn, type ReplayedDay } from '../alerts/replay.js';
+import type { LedgerDay } from '../account/ledger.js';
+import { breachesOn } from '../alerts/replay.js';
 import { type SignalName, signalKey } from '../alerts/result.js';
-import { thresholdsOf } from '../alerts/thresholds.js';
+import type { Model } from '../config/model.js';
 import { addDays, type Day, startOfDay } from '../days/days.js';
-import { diagnose } from '../explain/diagnose.js';
 import type { Diagnosis, WouldOpen } from '../explain/findings.js';
-import { byImportance, type Finding, withThresholds } from '../incidents/findings.js';
+import type { Finding } from '../incidents/findings.js';
 import type { Incident, Trouble } from '../incidents/incident.js';
 import { stepIncidents } from '../incidents/step.js';
-import type { Timeline } from '../measures/timeline.js';
 import { triggersOf } from '../reviews/evidence.js';
 import { advanceReview, nextReview, type Review } from '../reviews/review.js';
 
+/** An incident as it last stood, with the days on whose batches it opened and ended. */
+export interface Episode extends Incident {
+  opened: Day;
+  ended?: Day;
+}
+
 export interface Unattended {
+  episodes: Episode[];
   incidents: WouldOpen[];
   reviews: WouldOpen[];
-  follow(replayed: ReplayedDay): void;
+  follow(replayed: LedgerDay): void;
 }
 
 const nameOf = ({ breach: { check, subject, version, segment } }: Finding): SignalName => ({
@@ -25,9 +31,8 @@ const nameOf = ({ breach: { check, subject, version, segment } }: Finding): Sign
 });
 
 /** The bot's incidents and reviews, had it looked once a day and nobody answered. */
-export function unattended(timeline: Timeline): Unattended {
-  const { model } = timeline;
-  const inForce = thresholdsOf(model).map((threshold) => ({ ...threshold, version: 1 }));
+export function unattended(model: Model): Unattended {
+  const episodes: Episode[] = [];
   const [incidents, reviews]: [WouldOpen[], WouldOpen[]] = [[], []];
   let ongoing: Incident[] = [];
   let review: Review | undefined;
@@ -35,11 +40,11 @@ export function unattended(timeline: Timeline): Unattended {
   let diagnosed = '';
 
   /** Diagnosing is dear, and the kind of failure changes only with what is breaching. */
-  function rediagnose(replayed: ReplayedDay): void {
+  function rediagnose(replayed: LedgerDay): void {
     const breaches = breachesOn(replayed);
     const names = [...new Set(breaches.map((breach) => `${signalKey(breach)} ${breach.blocks}`))].sort().join();
     if (breaches.length === 0 || names === diagnosed) return;
-    [diagnosis, diagnosed] = [diagnose(timeline, breaches, replayed.verdict.day), names];
+    [diagnosis, diagnosed] = [replayed.diagnosis(), names];
   }
 
   const opened = (date: Day, { findings, diagnosis }: Trouble): WouldOpen => ({
@@ -55,6 +60,7 @@ export function unattended(timeline: Timeline): Unattended {
     for (const { after } of steps) {
       incidents[after.number - 1] ??= opened(day, after);
       const entry = incidents[after.number - 1] as WouldOpen;
+      episodes[after.number - 1] = { ...after, opened: entry.date, ended: after.closedAt && day };
       for (const name of after.findings.map(nameOf))
         if (!entry.signals.some((known) => signalKey(known) === signalKey(name))) entry.signals.push(name);
       if (after.closedAt) Object.assign(entry, { status: 'resolved', ended: day });
@@ -72,14 +78,14 @@ export function unattended(timeline: Timeline): Unattended {
     review = next ?? review;
   }
 
-  function follow(replayed: ReplayedDay): void {
+  function follow(replayed: LedgerDay): void {
     const { verdict, open, ended } = replayed;
     if (open.length + ended.length === 0) return;
     const now = new Date(startOfDay(addDays(verdict.day, 1), model.timezone).getTime() + model.readyAfterMs);
-    const findings = byImportance(withThresholds(open, inForce));
+    const findings = replayed.brief.findings;
     rediagnose(replayed);
     followIncidents(verdict.day, findings, now);
     followReview(verdict.day, findings, now);
   }
-  return { incidents, reviews, follow };
+  return { incidents, reviews, episodes, follow };
 }

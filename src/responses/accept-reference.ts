@@ -13,7 +13,7 @@ import { addReferenceRequest, referenceRequests } from '../store/reference-reque
 import { referenceChoices } from '../store/references.js';
 import { latestReview } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
-import { troubleOf } from '../threads/respond.js';
+import { accountIn } from '../threads/respond.js';
 import { recordAction } from './acknowledge.js';
 import { actOf, FieldRefusal } from './acts.js';
 
@@ -35,7 +35,7 @@ async function modelToChange({ config, sources }: Context, person: Person, incid
   const model = modelNamed(config, incident.model);
   if (!(await person.isAmong(model.review.approvers))) throw refusalAbout(model, 'may_not_accept');
   const state = (await readState(sources.store, model.name)) as ModelState;
-  if (hasBrokenData(troubleOf(state))) throw new Refusal('broken_reference');
+  if (hasBrokenData(accountIn(model, state))) throw new Refusal('broken_reference');
   return model;
 }
 

@@ -13,7 +13,7 @@ import { openIncidents } from '../store/incidents.js';
 import { readState } from '../store/model-states.js';
 import { latestReview, readReview } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
-import { troubleOf } from '../threads/respond.js';
+import { accountIn } from '../threads/respond.js';
 import { recordReview, replyToReview } from '../threads/track-review.js';
 import { recordAction } from './acknowledge.js';
 import { actOf, signed } from './acts.js';
@@ -23,10 +23,11 @@ async function attemptBy(person: Person, model: Model, decision: Decision, { edi
 }
 
 /** That includes a latest batch that the gate has blocked and the bot has yet to look at. */
-async function isDataBroken(sql: Sql, { name }: Model): Promise<boolean> {
+async function isDataBroken(sql: Sql, model: Model): Promise<boolean> {
+  const { name } = model;
   const state = await readState(sql, name);
   if (!state?.progress) return false;
-  return isBlocked(troubleOf(state).findings) || hasUnseenBlock(sql, name, state.progress.through);
+  return isBlocked(accountIn(model, state).findings) || hasUnseenBlock(sql, name, state.progress.through);
 }
 
 async function decidable(sql: Sql, model: Model, { number }: ReviewRef, attempt: Attempt, now: Date): Promise<Review> {

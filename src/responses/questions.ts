@@ -1,11 +1,11 @@
 // What `/drift` can be asked. Asking changes no alert state.
+import type { Account } from '../account/account.js';
 import { thresholdsOf } from '../alerts/thresholds.js';
 import { type Context, modelNames } from '../bot/context.js';
 import type { CheckId } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
 import type { Span } from '../days/days.js';
-import { NO_STANDING } from '../incidents/standing.js';
 import {
   backtestAnswer,
   performanceAnswer,
@@ -20,10 +20,8 @@ import { runBacktest, tryThreshold } from '../reports/backtest.js';
 import { driftReport } from '../reports/drift-report.js';
 import { draftDigest } from '../schedule/send-digests.js';
 import { summarise } from '../schedule/summaries.js';
-import { readState } from '../store/model-states.js';
 import { backlogs, type Content } from '../store/outbox.js';
 import { thresholdHistory } from '../store/threshold-versions.js';
-import { failureOf } from '../threads/respond.js';
 
 export interface Proposal {
   check: CheckId;
@@ -61,14 +59,9 @@ export async function status({ sources, say, clock }: Context, models: Model[]):
   return statusAnswer(say, await summarise(sources.store, models, clock()), refused);
 }
 
-export async function performance({ sources, say }: Context, model: Model): Promise<Content> {
-  const state = model.labels && (await readState(sources.store, model.name));
-  const about = {
-    model: model.name,
-    hasLabels: model.labels !== undefined,
-    failure: state && failureOf(state),
-  };
-  return performanceAnswer(forTask(say, model.task), about, state?.progress?.standing ?? NO_STANDING);
+export async function performance({ sources, say, clock }: Context, model: Model): Promise<Content> {
+  const [account] = await summarise(sources.store, [model], clock());
+  return performanceAnswer(forTask(say, model.task), account as Account);
 }
 
 export async function why({ sources, say }: Context, model: Model, check: string | undefined): Promise<Content> {

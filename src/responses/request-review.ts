@@ -7,7 +7,7 @@ import { openReview, type Review, reviewKey } from '../reviews/review.js';
 import { readState } from '../store/model-states.js';
 import { latestReview } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
-import { troubleOf } from '../threads/respond.js';
+import { accountIn } from '../threads/respond.js';
 import { evidenceOf, recordReview } from '../threads/track-review.js';
 import { actOf, signed } from './acts.js';
 
@@ -24,9 +24,9 @@ async function draftReview(sql: Sql, person: Person, model: Model, now: Date): P
   const state = await readState(sql, model.name);
   if (!state?.progress) throw refusalAbout(model, 'unchecked');
   if (!leavesEnoughApprovers(model, person)) throw refusalAbout(model, 'too_few_approvers');
-  const trouble = troubleOf(state);
-  const evidence = evidenceOf(state.progress, trouble, state.referenceChoice);
-  return { ...openReview(model, (latest?.number ?? 0) + 1, evidence, now), blocked: isBlocked(trouble.findings) };
+  const account = accountIn(model, state);
+  const evidence = evidenceOf(account, state.referenceChoice);
+  return { ...openReview(model, (latest?.number ?? 0) + 1, evidence, now), blocked: isBlocked(account.findings) };
 }
 
 /** The command: the same checks as the submission, so that nobody writes a reason in vain. */

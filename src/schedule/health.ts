@@ -1,6 +1,6 @@
+import { HEALTHS } from '../account/account.js';
 import { type Context, modelNames } from '../bot/context.js';
 import { wallClock, zoneOffset } from '../days/days.js';
-import { HEALTHS } from '../incidents/standing.js';
 import { lastChecks } from '../store/model-states.js';
 import { backlogs } from '../store/outbox.js';
 import { lastSlot } from './slots.js';

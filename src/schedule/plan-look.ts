@@ -1,7 +1,7 @@
+import { EMPTY_LEDGER } from '../account/ledger.js';
 import type { Model } from '../config/model.js';
 import { addDays, contains, type Day, earlier, lastCompleteDay, later, type Span, trailing } from '../days/days.js';
 import type { RunOptions, Sources } from '../history/sources.js';
-import { NO_STANDING } from '../incidents/standing.js';
 import { batchesToLookAt } from '../store/blocked-batches.js';
 import type { ModelState, Progress } from '../store/model-states.js';
 import { referenceChoices } from '../store/references.js';
@@ -41,8 +41,7 @@ function firstProgress({ reference }: Model, target: Day): Progress {
     stamps: {},
     blockedDays: [],
     thresholdsThrough: 0,
-    findings: [],
-    standing: NO_STANDING,
+    ...EMPTY_LEDGER,
   };
 }
 

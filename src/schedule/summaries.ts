@@ -1,15 +1,15 @@
+import { accountOf, HEALTHS } from '../account/account.js';
 import type { Model } from '../config/model.js';
 import { addDays, dayAt, lastCompleteDay } from '../days/days.js';
-import { byImportance, severityOf } from '../incidents/findings.js';
-import { awaitsAcknowledgement, leadOf, type Trouble } from '../incidents/incident.js';
-import { HEALTHS, healthOf } from '../incidents/standing.js';
+import { severityOf } from '../incidents/findings.js';
+import { awaitsAcknowledgement, leadOf } from '../incidents/incident.js';
 import type { ModelSummary } from '../messages/overview.js';
 import { reviewKey } from '../reviews/review.js';
 import { openIncidents } from '../store/incidents.js';
 import { readStates } from '../store/model-states.js';
 import { openReviews } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
-import { troubleOf } from '../threads/respond.js';
+import { accountIn } from '../threads/respond.js';
 
 const worstSeverity = ({ findings }: ModelSummary): number =>
   Math.max(0, ...findings.map(({ latest }) => severityOf(latest)));
@@ -24,31 +24,21 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
   ];
   const summaries = models.map((model): ModelSummary => {
     const state = states.get(model.name);
-    const { through, standing } = state?.progress ?? {};
+    const { progress, mutes, failure: failed } = state ?? {};
     // A failure that is still being retried is not an incident yet, but it is not fine either.
-    const known: Trouble = state ? troubleOf(state) : { findings: [] };
-    const trouble: Trouble = state?.failure
-      ? { ...known, failure: { of: 'checks', message: state.failure.message } }
-      : known;
-    const late = through !== undefined && addDays(through, 1) < lastCompleteDay(now, model);
+    const failure = failed
+      ? { of: 'checks' as const, message: failed.message }
+      : state && accountIn(model, state).failure;
+    const late = progress !== undefined && addDays(progress.through, 1) < lastCompleteDay(now, model);
     const own = incidents.filter((one) => one.model === model.name);
     const review = reviews.find((one) => one.model === model.name);
     const today = dayAt(now, model.timezone);
     return {
-      model: model.name,
-      task: model.task,
-      owner: model.owner,
-      hasLabels: model.labels !== undefined,
-      health: healthOf(trouble, late ? undefined : standing),
-      through,
-      late,
-      findings: byImportance(trouble.findings),
-      failure: trouble.failure,
-      standing,
+      ...accountOf(model, progress, { mutes, failure, late }),
       thread: leadOf(own)?.thread,
       unacknowledged: own.some(awaitsAcknowledgement),
       review: review && { key: reviewKey(review), expiresAt: review.expiresAt },
-      snoozes: state?.mutes.filter(({ kind }) => kind === 'snooze') ?? [],
+      snoozes: mutes?.filter(({ kind }) => kind === 'snooze') ?? [],
       overdue: model.thresholds.filter(({ reviewBy }) => reviewBy !== undefined && reviewBy < today),
     };
   });

@@ -1,4 +1,4 @@
-import type { Health } from '../incidents/standing.js';
+import type { Health } from '../account/account.js';
 import type { Sql } from './store.js';
 
 export interface DigestRecord {

@@ -1,8 +1,6 @@
+import type { Ledger } from '../account/ledger.js';
 import type { Day } from '../days/days.js';
-import type { Diagnosis } from '../explain/findings.js';
-import type { Finding } from '../incidents/findings.js';
 import { acceptedPeriods, type Responses } from '../incidents/mutes.js';
-import type { Standing } from '../incidents/standing.js';
 import type { Retrains } from '../incidents/versions.js';
 import type { AcceptedPeriod } from '../measures/timeline.js';
 import { migratedState } from './older-documents.js';
@@ -18,19 +16,15 @@ export interface LabelOutage {
 }
 
 /** How far a model has been judged, and what was found. */
-export interface Progress {
+export interface Progress extends Ledger {
   /** No day before this is judged again: it precedes the history, or the reference now in force. */
   floor: Day;
-  through: Day;
   /** What recent days looked like when they were judged. */
   stamps: Record<Day, { rows: string; labels: string | null }>;
   /** Recent days whose batch is broken, which are watched for a repair. */
   blockedDays: Day[];
   /** The id of the latest threshold version that was in force. */
   thresholdsThrough: number;
-  findings: Finding[];
-  diagnosis?: Diagnosis;
-  standing: Standing;
   labelOutage?: LabelOutage;
 }
 

@@ -1,6 +1,9 @@
 // Migrates the documents of version 0.1.0 as they are read, and leaves later ones as they are. SQL cannot: verdicts
 // are compressed and never changed, and PostgreSQL's JSON operators refuse the NULs that warehouse values can hold.
-import { signalKey } from '../alerts/result.js';
+import { type History, pointOf, seriesKey } from '../account/history.js';
+import type { Ledger } from '../account/ledger.js';
+import { isSame } from '../account/readings.js';
+import { type Result, signalKey } from '../alerts/result.js';
 import { type Signal, worstFirst } from '../alerts/signals.js';
 import { earlier } from '../days/days.js';
 import { asBreached, type Finding, isOnData } from '../incidents/findings.js';
@@ -9,7 +12,7 @@ import { daysOf, type Mute } from '../incidents/mutes.js';
 import type { News } from '../incidents/news.js';
 import { groupsByKey } from '../plumbing/groups.js';
 import type { Review } from '../reviews/review.js';
-import type { ModelState } from './model-states.js';
+import type { ModelState, Progress } from './model-states.js';
 
 /** Each version of a model had a signal of its own. They become one, as old as the oldest, and the worst speaks. */
 export function migratedSignals<One extends Signal & { mute?: Mute }>(signals: One[]): One[] {
@@ -58,10 +61,35 @@ function withTypedFailure<Document extends { failure?: Failure }>(document: Docu
     : ({ ...rest, failure: { of: 'labels', message: labelFailure } } as Document);
 }
 
+interface Standing extends Pick<Ledger, 'watching' | 'unjudged'> {
+  latest: Ledger['measures'];
+  trends: Record<string, Result[]>;
+  trails: History;
+  performance: Result[];
+}
+
+/** Charts had two pasts: whole results for each window, and daily values without their limits. */
+function migratedProgress(stored: Progress & { standing?: Standing }): Progress {
+  const { standing, ...progress } = { ...stored, findings: migratedSignals(stored.findings) };
+  if (!standing) return progress;
+  const { latest: measures, trends, trails, performance, watching, unjudged } = standing;
+  const history = { ...trails };
+  const windows = Object.values(trends).flatMap((results) => results.filter(({ value }) => value !== null));
+  for (const [key, results] of groupsByKey(windows, seriesKey)) {
+    const points = [...(trails[key] ?? []), ...results.map(pointOf)];
+    history[key] = [...new Map(points.map((point) => [point[0], point])).values()].sort();
+  }
+  const { diagnosis } = progress;
+  const onsets = diagnosis ? { [diagnosis.because.blocks ? 'broken' : 'change']: diagnosis.began } : {};
+  const headlines = [measures.estimated, measures.realised, measures.gap].flatMap((one) => one ?? []);
+  const metrics = [...headlines, ...performance.filter((one) => !headlines.some((other) => isSame(one, other)))];
+  return { ...progress, onsets, measures, metrics, leftOut: [], history, watching, moved: [], unjudged };
+}
+
 export function migratedState({ progress, mutes, ...rest }: ModelState): ModelState {
   return {
     ...rest,
-    progress: progress && { ...progress, findings: migratedSignals(progress.findings) },
+    progress: progress && migratedProgress(progress),
     mutes: migratedMutes(mutes, progress?.findings ?? []),
   };
 }

@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Onsets } from '../account/onsets.js';
 import type { Result, Verdict } from '../alerts/result.js';
 import type { Signal } from '../alerts/signals.js';
 import type { Day, Span } from '../days/days.js';
@@ -8,6 +9,8 @@ import type { Sql } from './store.js';
 /** A verdict without the routine `ok` results, and the signals that were open after it. */
 export interface KeptVerdict extends Verdict {
   signals: Signal[];
+  /** Absent in the verdicts of version 0.1.0. */
+  onsets?: Onsets;
 }
 
 /** What a verdict was judged by. */
@@ -27,14 +30,14 @@ export interface PackedVerdict {
 const LOGGED_DAILY = ['row_count', 'mean_score', 'flagged_share'];
 
 const isKept = ({ status, check, from, to }: Result): boolean =>
-  status !== 'ok' || (from === to && LOGGED_DAILY.includes(check));
+  status !== 'ok' || check === 'psi' || (from === to && LOGGED_DAILY.includes(check));
 
 // Digits past the seventh are noise, and noise does not compress.
 const rounded = (_key: string, value: unknown): unknown =>
   typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(7)) : value;
 
-export function packVerdict(verdict: Verdict, signals: Signal[]): PackedVerdict {
-  const kept: KeptVerdict = { ...verdict, results: verdict.results.filter(isKept), signals };
+export function packVerdict(verdict: Verdict, signals: Signal[], onsets: Onsets): PackedVerdict {
+  const kept: KeptVerdict = { ...verdict, results: verdict.results.filter(isKept), signals, onsets };
   return { day: verdict.day, body: deflateRawSync(JSON.stringify(kept, rounded)) };
 }
 

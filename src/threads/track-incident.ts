@@ -1,9 +1,9 @@
+import type { Account } from '../account/account.js';
 import { modelNames, type Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
 import { type Finding, hasKey } from '../incidents/findings.js';
-import { leadOf, needsAttention, type Trouble } from '../incidents/incident.js';
+import { leadOf, needsAttention } from '../incidents/incident.js';
 import { type News, newsOf, type Seen } from '../incidents/news.js';
-import type { Standing } from '../incidents/standing.js';
 import { type Step, stepIncidents } from '../incidents/step.js';
 import { note } from '../messages/blocks.js';
 import { incidentDetail } from '../messages/incident.js';
@@ -37,7 +37,7 @@ function eventsOf({ before, after, opened }: Step, news: News): AuditEvent[] {
   ];
 }
 
-async function recordStep(turn: Turn, step: Step, news: News, standing: Standing | undefined): Promise<void> {
+async function recordStep(turn: Turn, step: Step, news: News, account: Account): Promise<void> {
   const { sql, now, say } = turn;
   const { before, after } = step;
   const incident = { ...after, ending: news.closed };
@@ -47,8 +47,8 @@ async function recordStep(turn: Turn, step: Step, news: News, standing: Standing
   const inThread = await showThread(turn, incident);
   const shared = inThread.length > 1;
   const leads = (leadOf(inThread) ?? incident).model === incident.model;
-  if (leads && standing && incident.findings.length + incident.past.length > 0) {
-    await replyIn(turn, incident, incidentDetail(say, incident, standing), 'detail');
+  if (leads && incident.findings.length + incident.past.length > 0) {
+    await replyIn(turn, incident, incidentDetail(say, incident, account), 'detail');
   }
   // Until the first message is out, it says all there is to say.
   if (await isUnsent(sql, incident.thread)) return;
@@ -59,16 +59,10 @@ async function recordStep(turn: Turn, step: Step, news: News, standing: Standing
 }
 
 /** Opens, updates or closes the model's incidents, and tells their threads. */
-export async function trackIncidents(
-  turn: Turn,
-  model: Model,
-  trouble: Trouble,
-  standing: Standing | undefined,
-  seen: Seen,
-): Promise<void> {
+export async function trackIncidents(turn: Turn, model: Model, account: Account, seen: Seen): Promise<void> {
   const { sql, now, config } = turn;
-  const open = await openIncidents(sql, needsAttention(trouble) ? modelNames(config) : [model.name]);
+  const open = await openIncidents(sql, needsAttention(account) ? modelNames(config) : [model.name]);
   const around = { open, lastNumber: await lastIncidentNumber(sql, model.name), passed: seen.passed };
-  for (const step of stepIncidents(model, trouble, now, around))
-    await recordStep(turn, step, newsOf(step, model, trouble, seen), standing);
+  for (const step of stepIncidents(model, account, now, around))
+    await recordStep(turn, step, newsOf(step, model, account, seen), account);
 }

@@ -1,34 +1,22 @@
+import type { Account } from '../account/account.js';
+import { MEASURES } from '../account/readings.js';
 import type { Turn } from '../bot/context.js';
 import type { Model } from '../config/model.js';
-import { byImportance, isBlocked } from '../incidents/findings.js';
-import type { Trouble } from '../incidents/incident.js';
-import { MEASURES } from '../incidents/standing.js';
+import type { Day } from '../days/days.js';
 import { note } from '../messages/blocks.js';
 import { reviewMessage } from '../messages/review.js';
 import type { Evidence } from '../reviews/evidence.js';
 import { advanceReview, nextReview, type Review, reviewKey } from '../reviews/review.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
-import type { ModelState, Progress } from '../store/model-states.js';
+import type { ModelState } from '../store/model-states.js';
 import { type Content, isUnsent, show } from '../store/outbox.js';
 import { latestReview, saveReview } from '../store/reviews.js';
 
 const MEASURES_IN_EVIDENCE = MEASURES.filter((measure) => measure !== 'psi');
 
-export function evidenceOf(
-  { through, standing }: Progress,
-  { findings, diagnosis }: Trouble,
-  referenceChoice: number,
-): Evidence {
-  const measures = MEASURES_IN_EVIDENCE.flatMap((measure) => standing.latest[measure] ?? []);
-  // A break that is over, or that an approver expected, is not what the review is about.
-  const isOver = diagnosis?.because?.blocks && !isBlocked(findings);
-  return {
-    day: through,
-    findings: byImportance(findings),
-    measures,
-    diagnosis: isOver ? undefined : diagnosis,
-    referenceChoice,
-  };
+export function evidenceOf({ through, findings, measures, diagnosis }: Account, referenceChoice: number): Evidence {
+  const shown = MEASURES_IN_EVIDENCE.flatMap((measure) => measures[measure] ?? []);
+  return { day: through as Day, findings, measures: shown, diagnosis, referenceChoice };
 }
 
 /** Saves a review, redraws its card, and logs what happened to it. */
@@ -74,10 +62,10 @@ export async function trackReview(
   turn: Turn,
   model: Model,
   { progress, referenceChoice }: ModelState,
-  trouble: Trouble,
+  account: Account,
 ): Promise<void> {
   if (!progress) return;
-  const evidence = evidenceOf(progress, trouble, referenceChoice);
+  const evidence = evidenceOf(account, referenceChoice);
   const stored = await latestReview(turn.sql, model.name);
   const latest = stored?.status === 'open' ? await keepCurrent(turn, model, stored, evidence) : stored;
   const review = nextReview(latest, model, evidence, turn.now);

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { judgeAlerts, judgeDay, measureSpan } from '../../src/alerts/judge.js';
+import { accountOf } from '../../src/account/account.js';
+import { replayLedger } from '../../src/account/replay.js';
+import { judgeAlerts, measureSpan } from '../../src/alerts/judge.js';
 import { addDays, daysBetween, wholeWindows } from '../../src/days/days.js';
 import { diagnose } from '../../src/explain/diagnose.js';
-import { advanceStanding, healthOf, NO_STANDING } from '../../src/incidents/standing.js';
 import { replay } from '../../src/reports/backtest.js';
 import { timelineOf } from '../support/count-in-memory.js';
 import { INCIDENTS, simulate } from '../support/simulate.js';
@@ -43,9 +44,8 @@ describe('quiet models', () => {
   test('a small model is fine in most digests, and one whose PSI is truly over 0.1 is one to watch', async () => {
     const healthsOf = async (options) => {
       const { timeline, span } = await run({ days: 70, onset: 0, ...options });
-      return wholeWindows(span, 'week').map(({ to }) =>
-        healthOf({ findings: [] }, advanceStanding(NO_STANDING, timeline.model, judgeDay(timeline, to))),
-      );
+      const sundays = [...replayLedger(timeline, span)].filter((_, at) => at % 7 === 6);
+      return sundays.map(({ brief }) => accountOf(timeline.model, brief).health);
     };
     expect((await healthsOf({ rows: 150 })).filter((health) => health !== 'ok').length).toBeLessThan(3);
     // A normal shifted by 0.38 has a PSI near 0.38² = 0.14.

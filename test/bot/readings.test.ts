@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
+import { EMPTY_LEDGER } from '../../src/account/ledger.js';
+import { advanceReadings } from '../../src/account/readings.js';
 import { CHECK_IDS } from '../../src/config/catalog.js';
-import { advanceStanding, NO_STANDING } from '../../src/incidents/standing.js';
 import { digestReplies } from '../../src/messages/digest.js';
 import { loadRenderer } from '../../src/messages/html/render.js';
 import { loadWording } from '../../src/messages/wording.js';
@@ -47,7 +48,7 @@ it('dates every figure in the table of a long digest', () => {
     psi: { check: 'psi', value: 4.44, from: WEEK.to, to: WEEK.to },
     gap: { check: 'gap', value: 0.05, ...WEEK },
   };
-  const summary = { model: 'churn', health: 'ok', findings: [], standing: { latest, trends: {}, watching: [] } };
+  const summary = { model: 'churn', health: 'ok', ...EMPTY_LEDGER, measures: latest };
   const { rows } = digestReplies(say, Array(13).fill(summary)).at(-1).blocks[0];
   expect(rows[1].map(({ text }) => text)).toEqual(['churn', 'fine', '4.44 (12 Apr)', '–', '–', '–', '0.05 (6–12 Apr)']);
 });
@@ -98,7 +99,7 @@ it.each([
 it('shows the mean score of the class that moved', () => {
   const mean = (subject, severity) => ({ ...WEEK, check: 'mean_score', subject, severity, rows: 900, value: 0.3 });
   const verdict = { results: [mean('billing', 0), mean('sales', 2)], windows: [] };
-  expect(advanceStanding(NO_STANDING, { task: 'multiclass' }, verdict).latest.mean_score.subject).toBe('sales');
+  expect(advanceReadings(EMPTY_LEDGER, { task: 'multiclass' }, verdict, []).measures.mean_score.subject).toBe('sales');
 });
 
 it('draws each weekly batch once, and diagnoses it between batches', async () => {

@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { HEALTHS } from '../../src/account/account.js';
+import { seriesKey } from '../../src/account/history.js';
+import { MEASURES } from '../../src/account/readings.js';
 import { CHECK_IDS } from '../../src/config/catalog.js';
 import { addDays } from '../../src/days/days.js';
 import { muteOf } from '../../src/incidents/mutes.js';
-import { HEALTHS, MEASURES } from '../../src/incidents/standing.js';
-import { trailKey } from '../../src/incidents/trails.js';
 import * as answers from '../../src/messages/answers.js';
 import { blockProblems, LIMITS, viewProblems } from '../../src/messages/block-limits.js';
 import { note } from '../../src/messages/blocks.js';
@@ -73,11 +74,12 @@ describe.each([
     spend: { flagged: 1e9, amount: 4e10, currency: 'USD' },
   };
   const byMeasure = (make) => Object.fromEntries(MEASURES.map((measure) => [measure, make(measure)]));
-  const standing = {
-    latest: byMeasure((measure) => result(0, measure)),
-    trends: byMeasure((measure) => times(12, (week) => ({ ...result(0, measure), to: addDays(DAY, 7 * week) }))),
-    trails: { [trailKey(result(0))]: times(20, (offset) => [addDays(DAY, offset), offset]) },
-    performance: times(200, (index) => ['estimated', 'realised', 'gap'].map((check) => result(index, check))).flat(),
+  const ledger = {
+    measures: byMeasure((measure) => result(0, measure)),
+    history: { [seriesKey(result(0))]: times(30, (offset) => [addDays(DAY, offset - 30), offset, 1, 'above']) },
+    leftOut: times(84, (offset) => addDays(DAY, offset)),
+    moved: times(3, result),
+    metrics: times(200, (index) => ['estimated', 'realised', 'gap'].map((check) => result(index, check))).flat(),
     watching: [],
   };
   const each = (index) => ({
@@ -113,7 +115,7 @@ describe.each([
     health: HEALTHS[index % HEALTHS.length],
     was: 'breach',
     through: DAY,
-    standing,
+    ...ledger,
     thread: incidents[0].thread,
     review: { key: incidents[0].thread, expiresAt: AT },
     snoozes: [findings[499].mute],
@@ -128,7 +130,7 @@ describe.each([
     expiresAt: AT,
     requested: act,
     approvals: [act],
-    evidence: { day: DAY, findings, measures: Object.values(standing.latest), diagnosis },
+    evidence: { day: DAY, findings, measures: Object.values(ledger.measures), diagnosis },
     call: { status: 'failed', attempts: 6, outcome: reason },
   };
   const model = { review: { approvers: times(200, (index) => `U${index}RISK`), approvals: 2 } };
@@ -160,7 +162,7 @@ describe.each([
       ),
     ],
     'incident thread': () => [
-      incidentDetail(say, incidents[0], standing),
+      incidentDetail(say, incidents[0], ledger),
       newsMessage(say, news, true),
       note(say, 'incident.muted', { ...act, findings }),
     ],
@@ -183,11 +185,7 @@ describe.each([
       [
         answers.statusAnswer(say, summaries, []),
         answers.psiAnswer(say, name(0), SPAN, { drifts }),
-        answers.performanceAnswer(
-          say,
-          { model: name(0), hasLabels: true, failure: { of: 'labels', message: name(1) } },
-          standing,
-        ),
+        answers.performanceAnswer(say, summaries[0]),
         answers.whyAnswer(say, name(0), thresholds, history, false),
         answers.whyAnswer(say, name(0), thresholds, history, true),
         answers.backtestAnswer(say, name(0), {

@@ -1,8 +1,8 @@
+import type { Health } from '../../account/account.js';
 import { bySeverity, isWorthWatching, type Result, signalKey } from '../../alerts/result.js';
 import { CHECKS, type CheckId } from '../../config/catalog.js';
 import { headlineMetric, type Model } from '../../config/model.js';
 import { wholeWindows } from '../../days/days.js';
-import type { Health } from '../../incidents/standing.js';
 import { type Group, groupBy } from '../group-by.js';
 
 /** The few results that stand for one version, or one segment of it, over a period. */
