@@ -3,15 +3,24 @@ import { type Context, modelNames } from '../bot/context.js';
 import { wallClock, zoneOffset } from '../days/days.js';
 import { lastChecks } from '../store/model-states.js';
 import { backlogs } from '../store/outbox.js';
+import { isInFuture } from './clock-jumps.js';
 import { lastSlot } from './slots.js';
 import { summarise } from './summaries.js';
+
+/** What this process knows of itself, and the store cannot. */
+export interface Vitals {
+  startedAt: Date;
+  /** The kinds of work whose last attempt failed, as all do when the store's disk is full. */
+  failingWork: Set<string>;
+}
 
 /** Counts only: the endpoint that serves this may be public. */
 export interface BotHealth {
   healthy: boolean;
-  /** Not looked at within an hour of when they were due. */
+  /** Not looked at within an hour of when they were due, or last looked at in the future. */
   overdueModels: number;
   failingModels: number;
+  failingWork: string[];
   /** Channels that refuse the bot, or whose messages have waited a quarter of an hour. */
   stuckChannels: number;
   unsentMessages: number;
@@ -22,32 +31,35 @@ const DELIVERY_GRACE_MS = 900_000;
 const HEARTBEAT_TIMEOUT_MS = 10_000;
 
 /** One failing model is reported in Slack and leaves the bot healthy. When all fail, no work is getting done. */
-export async function botHealth({ config, sources, clock }: Context, startedAt: Date): Promise<BotHealth> {
-  const now = clock().getTime();
+export async function botHealth({ config, sources, clock }: Context, vitals: Vitals): Promise<BotHealth> {
+  const [now, { startedAt, failingWork }] = [clock().getTime(), vitals];
   const checks = await lastChecks(sources.store, modelNames(config));
   const owed = lastSlot(config.schedule, new Date(now - LOOK_GRACE_MS), config.timezone);
   const isBehind = (instant: Date): boolean => wallClock(instant, config.timezone) < owed;
-  const overdueModels = isBehind(startedAt)
-    ? config.models.filter(({ name }) => isBehind(checks.get(name)?.checkedAt ?? startedAt)).length
-    : 0;
+  const hadTime = isBehind(startedAt) || isInFuture(startedAt, clock());
+  const overdueModels = config.models.filter(({ name }) => {
+    const checkedAt = checks.get(name)?.checkedAt ?? startedAt;
+    return isInFuture(checkedAt, clock()) || (hadTime && isBehind(checkedAt));
+  }).length;
   const failingModels = [...checks.values()].filter(({ retryAt }) => retryAt).length;
   const waiting = await backlogs(sources.store);
   const stuckChannels = waiting.filter(
     ({ refusal, since }) => refusal || now - since.getTime() > DELIVERY_GRACE_MS,
   ).length;
   return {
-    healthy: overdueModels === 0 && stuckChannels === 0 && failingModels < config.models.length,
+    healthy: overdueModels + stuckChannels + failingWork.size === 0 && failingModels < config.models.length,
     overdueModels,
     failingModels,
+    failingWork: [...failingWork],
     stuckChannels,
     unsentMessages: waiting.reduce((sum, { messages }) => sum + messages, 0),
   };
 }
 
 /** In Prometheus's text format. */
-export async function scrapeMetrics(context: Context, startedAt: Date): Promise<string> {
+export async function scrapeMetrics(context: Context, vitals: Vitals): Promise<string> {
   const { metrics, sources, config, clock } = context;
-  const health = await botHealth(context, startedAt);
+  const health = await botHealth(context, vitals);
   const summaries = await summarise(sources.store, config.models, clock());
   for (const state of HEALTHS)
     metrics.models.set({ state }, summaries.filter((summary) => summary.health === state).length);
@@ -57,13 +69,13 @@ export async function scrapeMetrics(context: Context, startedAt: Date): Promise<
 }
 
 /** The returned function pings once for each slot of the schedule, and only while the bot is healthy. */
-export function heartbeat(context: Context, url: string, startedAt: Date): () => Promise<void> {
+export function heartbeat(context: Context, url: string, vitals: Vitals): () => Promise<void> {
   let pinged = '';
   return async () => {
     const [{ schedule, timezone }, now] = [context.config, context.clock()];
     // The offset tells apart the two hours that read alike when clocks go back.
     const slot = `${lastSlot(schedule, now, timezone)} ${zoneOffset(now, timezone)}`;
-    if (slot === pinged || !(await botHealth(context, startedAt)).healthy) return;
+    if (slot === pinged || !(await botHealth(context, vitals)).healthy) return;
     const response = await fetch(url, { signal: AbortSignal.timeout(HEARTBEAT_TIMEOUT_MS) });
     await response.body?.cancel();
     if (!response.ok) throw new Error(`HEARTBEAT_URL answered HTTP ${response.status}.`);

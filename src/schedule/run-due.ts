@@ -2,7 +2,9 @@ import pLimit from 'p-limit';
 import { type Context, modelNames } from '../bot/context.js';
 import type { Model } from '../config/model.js';
 import { wallClock } from '../days/days.js';
+import { allFinished } from '../plumbing/all-finished.js';
 import { type LastCheck, lastChecks } from '../store/model-states.js';
+import { undoClockJump } from './clock-jumps.js';
 import { runModel } from './run-model.js';
 import { lastSlot } from './slots.js';
 
@@ -14,7 +16,8 @@ const MODELS_AT_ONCE = 4;
  * configuration may be new, so they are due whatever the schedule says.
  */
 export async function runDueModels(context: Context, unseen: Set<string>): Promise<void> {
-  const { config, sources, clock, leases, log, stopping } = context;
+  const { config, sources, clock, leases, stopping } = context;
+  for (const name of await undoClockJump(context)) unseen.add(name);
   const slot = lastSlot(config.schedule, clock(), config.timezone);
   const isDue = ({ name }: Model, checks: Map<string, LastCheck>): boolean => {
     const last = checks.get(name);
@@ -29,12 +32,12 @@ export async function runDueModels(context: Context, unseen: Set<string>): Promi
         await runModel(context, model);
         unseen.delete(model.name);
       });
-    } catch (err) {
+    } catch (cause) {
       if (!stopping.aborted)
-        log.error({ err, model: model.name }, 'The run could not be recorded, and will be repeated');
+        throw new Error(`The run of ${model.name} was not recorded, and will be repeated`, { cause });
     }
   }
   const checks = await lastChecks(sources.store, modelNames(config));
   const queue = pLimit(MODELS_AT_ONCE);
-  await Promise.all(config.models.filter((model) => isDue(model, checks)).map((model) => queue(look, model)));
+  await allFinished(config.models.filter((model) => isDue(model, checks)).map((model) => queue(look, model)));
 }

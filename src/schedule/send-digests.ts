@@ -50,7 +50,8 @@ async function queueDigest(turn: Turn, channel: string, slot: string): Promise<v
 
   // A digest that an outage held back is out of date.
   const series = `digest/${channel}`;
-  const key = `${series}/${slot}`;
+  // A slot can come twice if the clock was ahead.
+  const key = `${series}/${slot}/${(await auditHead(sql)).seq}`;
   await takeUnsent(sql, series);
   await show(sql, now, { key, channel, series, content });
   for (const [index, reply] of digestReplies(say, summaries).entries()) {

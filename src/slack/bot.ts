@@ -10,7 +10,7 @@ import { callPipelines } from '../delivery/call-pipelines.js';
 import { deliver } from '../delivery/deliver.js';
 import type { Sources } from '../history/sources.js';
 import { loadWording } from '../messages/wording.js';
-import { heartbeat } from '../schedule/health.js';
+import { heartbeat, type Vitals } from '../schedule/health.js';
 import { retireModels } from '../schedule/retire-models.js';
 import { runDueModels } from '../schedule/run-due.js';
 import { queueDigests } from '../schedule/send-digests.js';
@@ -65,7 +65,7 @@ export async function startBot({ config, sources, env, clock, log }: BotOptions)
   const connection = connect(env, log);
   const workspace = new Workspace(connection.client, sources.store);
   const sender = createSender(workspace, say);
-  const startedAt = clock();
+  const vitals: Vitals = { startedAt: clock(), failingWork: new Set() };
   const unseen = new Set(modelNames(config));
 
   /** A task runs once at a time. Calls made while it runs share one further run. */
@@ -78,17 +78,25 @@ export async function startBot({ config, sources, env, clock, log }: BotOptions)
     };
     return () => (next ??= queue(run));
   }
-  const judge = task('run what is due', async () => {
+  /** The bot is unhealthy from when such a task fails until it next succeeds. */
+  const vitalTask = (name: string, work: () => Promise<void>): (() => Promise<void>) =>
+    task(name, async () => {
+      await work().catch((error: unknown) => {
+        vitals.failingWork.add(name);
+        throw error;
+      });
+      vitals.failingWork.delete(name);
+    });
+  const judge = vitalTask('run what is due', async () => {
     if (unseen.size === config.models.length) await takeTurn(context, retireModels);
-    await runDueModels(context, unseen);
-    await queueDigests(context);
+    await runDueModels(context, unseen).finally(() => queueDigests(context));
   });
-  const call = task('call the pipelines', () => callPipelines(context));
-  const send = task('deliver', () => deliver(context, sender));
+  const call = vitalTask('call the pipelines', () => callPipelines(context));
+  const send = vitalTask('deliver', () => deliver(context, sender));
   const redraw = task('redraw the Home tabs', () => refreshHomes(desk));
   const beat = task(
     'send the heartbeat',
-    env.HEARTBEAT_URL ? heartbeat(context, env.HEARTBEAT_URL, startedAt) : async () => {},
+    env.HEARTBEAT_URL ? heartbeat(context, env.HEARTBEAT_URL, vitals) : async () => {},
   );
 
   let awake = 0;
@@ -105,7 +113,7 @@ export async function startBot({ config, sources, env, clock, log }: BotOptions)
   listenForCommands(connection.app, desk);
   listenForButtons(connection.app, desk);
   listenForHome(connection.app, desk);
-  const url = await connection.open(workspace, statusRoutes(context, startedAt)).catch(async (error: unknown) => {
+  const url = await connection.open(workspace, statusRoutes(context, vitals)).catch(async (error: unknown) => {
     await connection.close();
     throw error;
   });

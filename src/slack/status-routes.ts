@@ -1,17 +1,16 @@
 import type { RequestListener } from 'node:http';
 import type { Context } from '../bot/context.js';
-import { botHealth, scrapeMetrics } from '../schedule/health.js';
+import { botHealth, scrapeMetrics, type Vitals } from '../schedule/health.js';
 
 type Page = [status: number, type: string, body: string];
 
 const JSON_TYPE = 'application/json';
 
-export function statusRoutes(context: Context, startedAt: Date): RequestListener {
+export function statusRoutes(context: Context, vitals: Vitals): RequestListener {
   async function page(path: string | undefined): Promise<Page> {
-    if (path === '/metrics')
-      return [200, context.metrics.registry.contentType, await scrapeMetrics(context, startedAt)];
+    if (path === '/metrics') return [200, context.metrics.registry.contentType, await scrapeMetrics(context, vitals)];
     if (path !== '/health') return [404, 'text/plain', 'Not found.'];
-    const health = await botHealth(context, startedAt);
+    const health = await botHealth(context, vitals);
     return [health.healthy ? 200 : 503, JSON_TYPE, JSON.stringify(health)];
   }
   return async (request, response) => {

@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import type { Sql, Store } from './store.js';
 
 export type AuditKind =
-  | `run.${'done' | 'missed' | 'failed' | 'unlabelled' | 'revised' | 'blocked'}`
+  | `run.${'done' | 'missed' | 'failed' | 'unlabelled' | 'revised' | 'blocked' | 'rewound'}`
   | `signal.${'breached' | 'recovered' | 'snoozed' | 'expected' | 'unmuted'}`
   | `incident.${'opened' | 'acknowledged' | 'reminded' | 'closed'}`
   | `threshold.${'set' | 'changed' | 'removed'}`
   | 'reference.chosen'
   | 'version.started'
   | `plan.${'added' | 'removed'}`
-  | `review.${'opened' | 'refreshed' | 'approved' | 'rejected' | 'expired' | 'withdrawn'}`
+  | `review.${'opened' | 'refreshed' | 'approved' | 'rejected' | 'expired' | 'reopened' | 'withdrawn'}`
   | `pipeline.${'accepted' | 'failed' | 'retried'}`
   | `digest.queued`
   | `delivery.${'refused' | 'abandoned'}`;

@@ -3,12 +3,14 @@ import path from 'node:path';
 import { PGlite, type Transaction } from '@electric-sql/pglite';
 import type { ClientBase } from 'pg';
 import { messageOf, UserError } from '../config/errors.js';
+import { guardRoom, ROOM_NEEDED_MB } from './disk-room.js';
 import { lockFolder } from './folder-lock.js';
 import { migrate, needsMigrating } from './migrate.js';
 import { COLUMN_PARSERS, type Sql, type Store } from './store.js';
 
 // PostgreSQL's classes of error for failed input or output, and for corruption.
 const DAMAGE = /^(58|XX)/;
+const READ_ONLY = '25006';
 
 function unreadable(folder: string | undefined, cause: unknown): UserError {
   if (cause instanceof UserError) return cause;
@@ -29,7 +31,10 @@ function statementsOn(database: PGlite | Transaction, folder?: string): Sql {
       try {
         return (await database.query<Row>(text, params)).rows;
       } catch (error) {
-        throw DAMAGE.test((error as { code?: string }).code ?? '') ? unreadable(folder, error) : error;
+        const { code = '' } = error as { code?: string };
+        if (code === READ_ONLY)
+          throw new UserError(`The disk that holds ${folder} has under ${ROOM_NEEDED_MB} MB free. Make room on it.`);
+        throw DAMAGE.test(code) ? unreadable(folder, error) : error;
       }
     },
   };
@@ -57,9 +62,10 @@ async function dataIn(folder: string): Promise<string> {
 
 async function openDatabase(folder: string | undefined): Promise<Store> {
   const database = await PGlite.create({ dataDir: folder && (await dataIn(folder)), parsers: COLUMN_PARSERS });
+  const checkRoom = folder ? guardRoom(database, folder) : async () => {};
   const store: Store = {
-    ...statementsOn(database, folder),
-    transaction: (work) => database.transaction((transaction) => work(statementsOn(transaction, folder))),
+    query: (text, params) => checkRoom().then(() => statementsOn(database, folder).query(text, params)),
+    transaction: (work) => checkRoom().then(() => database.transaction((one) => work(statementsOn(one, folder)))),
     close: () => database.close(),
   };
   try {
