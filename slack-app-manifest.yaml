@@ -19,8 +19,8 @@ oauth_config:
       - chat:write
       - commands
       - channels:history # to find a post whose answer was lost, so that it is not sent twice
+      - groups:history # the same, in private channels
       - users:read # to refuse guests and people from other organisations
-      # - groups:history # add it for private channels
       # - usergroups:read # add it if approvers include user groups
 settings:
   socket_mode_enabled: true

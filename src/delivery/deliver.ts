@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { type Context, takeTurn } from '../bot/context.js';
 import { channelsOf } from '../config/model.js';
+import { DAY_MS } from '../days/days.js';
 import { note } from '../messages/blocks.js';
 import { allFinished } from '../plumbing/all-finished.js';
 import { appendAudit } from '../store/audit-log.js';
 import {
   backlogs,
   beginPost,
+  countFailure,
   discard,
+  FAILURES_TO_STEP_ASIDE,
   forget,
+  isLeftBehind,
+  lastPostedAt,
   markAbsent,
   markEdited,
   markPosted,
@@ -17,47 +22,29 @@ import {
   postpone,
   show,
 } from '../store/outbox.js';
-
-/** Why a call to Slack failed. After all but `unknown`, Slack has certainly not acted on it. */
-export class DeliveryFailure extends Error {
-  constructor(
-    readonly kind: 'unknown' | 'limited' | 'refused' | 'gone' | 'unfit',
-    readonly code: string,
-    readonly retryAfterMs = 0,
-  ) {
-    super(code);
-  }
-}
-
-/** Each method throws a DeliveryFailure, and none retries. */
-export interface Sender {
-  post(message: Pending): Promise<string>;
-  edit(message: Pending): Promise<void>;
-  /** Finds a message in the history by its key. */
-  find(message: Pending, since: Date): Promise<string | undefined>;
-}
-
-/** Slack's codes for a token that works nowhere. */
-export const BAD_TOKEN =
-  /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/;
+import { BAD_TOKEN, DeliveryFailure, FAILURES_TO_GO_PLAINER, type Sender } from './sender.js';
 
 // Longer than a call may take, with time for Slack's history to show it.
 const SETTLE_MS = 30_000;
 const REFUSED_MS = 60_000;
+const STEP_ASIDE_MS = 300_000;
 // Whatever Slack answers, one message cannot keep a pass going for ever.
 const TRIES_A_PASS = 6;
 
 /** One step for one message: edit it, look for an unanswered post of it, or post it. */
 async function send({ sources: { store }, clock, metrics }: Context, sender: Sender, message: Pending): Promise<void> {
-  const { key, ts, attemptedAt } = message;
+  const { key, channel, ts, attemptedAt } = message;
+  const whole = message.failures < FAILURES_TO_GO_PLAINER;
   if (ts) {
     await sender.edit(message);
     await markEdited(store, message);
   } else if (attemptedAt) {
     const settled = new Date(attemptedAt.getTime() + SETTLE_MS);
     const conclusive = clock() >= settled;
-    const found = await sender.find(message, attemptedAt);
-    if (found) await markPosted(store, key, found);
+    // Our own clock may have been ahead of Slack's.
+    const previous = (await lastPostedAt(store, channel)) ?? attemptedAt;
+    const found = await sender.find(message, new Date(Math.min(previous.getTime(), attemptedAt.getTime())));
+    if (found) await markPosted(store, key, found, whole);
     else if (conclusive) await markAbsent(store, key, attemptedAt);
     else await postpone(store, key, settled, null);
     return;
@@ -68,7 +55,7 @@ async function send({ sources: { store }, clock, metrics }: Context, sender: Sen
       if (error instanceof DeliveryFailure && error.kind !== 'unknown') await markAbsent(store, key, now);
       throw error;
     });
-    await markPosted(store, key, posted);
+    await markPosted(store, key, posted, whole);
   }
   metrics.deliveries.inc({ outcome: 'sent' });
 }
@@ -106,6 +93,13 @@ async function recover(context: Context, message: Pending, failure: DeliveryFail
     { channel, key, kind, code },
     'Slack did not take a message',
   );
+  if (failure.mayBeOwnFault) {
+    await countFailure(sources.store, key);
+    const isSetAside = message.failures + 1 >= FAILURES_TO_STEP_ASIDE;
+    if (isSetAside && (await isLeftBehind(sources.store, key, new Date(clock().getTime() - DAY_MS))))
+      return abandon(context, message, code);
+    if (isSetAside && kind === 'unknown') return wait(STEP_ASIDE_MS);
+  }
   switch (kind) {
     case 'limited':
       return wait(retryAfterMs);
@@ -125,12 +119,12 @@ async function recover(context: Context, message: Pending, failure: DeliveryFail
   }
 }
 
-/** Strictly in order, so a thread reads as it happened. */
+/** In order, so a thread reads as it happened. */
 async function deliverChannel(context: Context, sender: Sender, channel: string): Promise<void> {
   const { sources, clock, stopping } = context;
   const tries = new Map<string, number>();
   while (!stopping.aborted) {
-    const message = await nextPending(sources.store, channel);
+    const message = await nextPending(sources.store, channel, clock());
     if (!message || (message.notBefore && message.notBefore > clock())) return;
     tries.set(message.key, (tries.get(message.key) ?? 0) + 1);
     if ((tries.get(message.key) as number) > TRIES_A_PASS) return;

@@ -30,7 +30,7 @@ export function cut(mrkdwn: string, length: number): string {
 }
 
 // Without `verbatim`, Slack would turn a bare @here in a value into a mention.
-const mrkdwn = (text: string): MrkdwnElement => ({
+export const mrkdwn = (text: string): MrkdwnElement => ({
   type: 'mrkdwn',
   text: cut(text, LIMITS.sectionText * HEADROOM),
   verbatim: true,

@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import type { Content } from '../store/outbox.js';
 import { LIMITS } from './block-limits.js';
-import { type Blocks, cut, message, sections } from './blocks.js';
+import { type Blocks, cut, message, mrkdwn, sections } from './blocks.js';
 import { formatNumber } from './format.js';
 import type { Say } from './wording.js';
 
@@ -35,20 +35,18 @@ function asText(say: Say, block: KnownBlock): string {
 
 /**
  * What to try, in order, while Slack refuses the blocks: the message itself, then with charts and tables as text
- * (some workspaces lack them), then text alone.
+ * (some workspaces lack them), then one short section with the buttons, then text alone.
  */
 export function fallbacksOf(say: Say, content: Content): Content[] {
   const classic = (block: KnownBlock): Blocks =>
     block.type === 'table' || block.type === 'data_visualization' ? sections(asText(say, block)) : [block];
   const lines = [content.text, ...content.blocks.map((block) => asText(say, block))].filter(Boolean);
+  const text = [...new Set(lines)].join('\n');
+  const buttons = content.blocks.filter(({ type }) => type === 'actions');
   return [
     content,
-    message(
-      say,
-      content.text,
-      content.blocks.filter(({ type }) => type !== 'actions').flatMap(classic),
-      content.blocks.filter(({ type }) => type === 'actions'),
-    ),
-    { text: cut([...new Set(lines)].join('\n'), LIMITS.updateText), blocks: [] },
+    message(say, content.text, content.blocks.filter(({ type }) => type !== 'actions').flatMap(classic), buttons),
+    { text: content.text, blocks: [{ type: 'section', text: mrkdwn(text) }, ...buttons] },
+    { text: cut(text, LIMITS.updateText), blocks: [] },
   ];
 }

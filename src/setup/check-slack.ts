@@ -22,7 +22,9 @@ function refused(topic: string, error: unknown, fixes: Record<string, string>, o
 function checkScopes(us: AuthTestResponse): Finding {
   const missing = manifestScopes().filter((scope) => !us.response_metadata?.scopes?.includes(scope));
   if (missing.length === 0) return ok('Slack scopes', 'The token has all that the manifest lists.');
-  return fail('Slack scopes', `The token lacks ${missing.join(', ')}. Add what it lacks ${REINSTALL}`);
+  // Only a private channel needs that one, and the channel's own check fails without it.
+  const finding = missing.join() === 'groups:history' ? warn : fail;
+  return finding('Slack scopes', `The token lacks ${missing.join(', ')}. Add what it lacks ${REINSTALL}`);
 }
 
 async function checkTransport(client: (token: string) => WebClient, env: Environment): Promise<Finding> {

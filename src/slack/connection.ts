@@ -8,7 +8,7 @@ import pTimeout from 'p-timeout';
 import type { Logger } from 'pino';
 import type { Environment } from '../config/environment.js';
 import { messageOf, UserError } from '../config/errors.js';
-import { BAD_TOKEN } from '../delivery/deliver.js';
+import { BAD_TOKEN } from '../delivery/sender.js';
 import { boltLogger } from './log.js';
 import type { Workspace } from './workspace.js';
 

@@ -1,6 +1,11 @@
-import { type ConversationsHistoryResponse, WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
+import {
+  type ConversationsHistoryResponse,
+  WebAPIHTTPError,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+} from '@slack/web-api';
 import { messageOf } from '../config/errors.js';
-import { DeliveryFailure, type Sender } from '../delivery/deliver.js';
+import { BAD_TOKEN, DeliveryFailure, FAILURES_TO_GO_PLAINER, type Sender } from '../delivery/sender.js';
 import { fallbacksOf } from '../messages/fallbacks.js';
 import type { Say } from '../messages/wording.js';
 import type { Content, Pending } from '../store/outbox.js';
@@ -10,25 +15,34 @@ const EVENT_TYPE = 'driftwatch_message';
 const CLOCK_SKEW_SECONDS = 600;
 const RATE_PAUSE_MS = 30_000;
 
-// Any other code is about the channel or the token. Someone has to act, and until then the message is kept.
+// Any other code is a refusal. Someone may have to act, and until then the message is kept.
 const KINDS: [DeliveryFailure['kind'], RegExp][] = [
   ['unknown', /^(internal_error|fatal_error|service_unavailable|request_timeout|update_failed)$/],
   ['limited', /^(rate_?limited|team_added_to_org|org_login_required|external_channel_migrating)$/],
   // A deleted message that has replies stays behind as Slackbot's, which the bot may not update.
   ['gone', /^(message_not_found|cant_update_message)$/],
   ['unfit', /^(invalid_blocks.*|block_mismatch|msg_(blocks_)?too_long|no_text|invalid_arguments|edit_window_closed)$/],
+  ['unfit', /^(invalid_attachments|attachment_payload_limit_exceeded|too_many_attachments)$/],
 ];
+// These meet every message alike. Any other code, even one that Slack has yet to invent, may be about the message.
+const NOT_THE_MESSAGE =
+  /^(not_in_channel|channel_not_found|is_archived|is_inactive|restricted_action.*|missing_scope|no_permission|ekm_access_denied|service_unavailable)$/;
 const CLOSED_THREAD =
   /^(thread_not_found|cannot_reply_to_message|restricted_action_(thread_locked|non_threadable_channel))$/;
 
 function failureOf(error: unknown): DeliveryFailure {
   if (error instanceof WebAPIRateLimitedError)
     return new DeliveryFailure('limited', 'ratelimited', error.retryAfter * 1000);
-  if (!(error instanceof WebAPIPlatformError)) return new DeliveryFailure('unknown', messageOf(error));
+  if (!(error instanceof WebAPIPlatformError)) {
+    const crashed = error instanceof WebAPIHTTPError && [413, 500].includes(error.statusCode);
+    return new DeliveryFailure('unknown', messageOf(error), 0, crashed);
+  }
   const code = error.data.error;
   // The library gives a body that is not JSON, such as a proxy's page, as if it were Slack's code.
   if (!/^\w+$/.test(code ?? '')) return new DeliveryFailure('unknown', 'an answer that was not from Slack');
-  return new DeliveryFailure(KINDS.find(([, codes]) => codes.test(code))?.[0] ?? 'refused', code, RATE_PAUSE_MS);
+  const kind = KINDS.find(([, codes]) => codes.test(code))?.[0] ?? 'refused';
+  const mayBeOwnFault = ['unknown', 'refused'].includes(kind) && !NOT_THE_MESSAGE.test(code) && !BAD_TOKEN.test(code);
+  return new DeliveryFailure(kind, code, RATE_PAUSE_MS, mayBeOwnFault);
 }
 
 /**
@@ -46,14 +60,18 @@ async function threadThenChannel<T>({ threadTs }: Pending, call: (threadTs?: str
 export function createSender(workspace: Workspace, say: Say): Sender {
   const { client } = workspace;
 
-  async function plainerUntilTaken<T>(content: Content, send: (attempt: Content) => Promise<T>): Promise<T> {
+  /** A post that may have arrived cannot be followed at once by another, so it gets one plainer form each time. */
+  async function plainerUntilTaken<T>(message: Pending, send: (attempt: Content) => Promise<T>): Promise<T> {
+    const forms = fallbacksOf(say, await workspace.withLinks(message.content));
+    const plainer = Math.max(0, message.failures + 1 - FAILURES_TO_GO_PLAINER);
     let failure: DeliveryFailure | undefined;
-    for (const attempt of fallbacksOf(say, await workspace.withLinks(content))) {
+    for (const attempt of forms.slice(message.ts ? 0 : plainer % forms.length)) {
       try {
         return await send(attempt);
       } catch (error) {
         failure = failureOf(error);
-        if (failure.kind !== 'unfit') break;
+        const isSafeToRepeat = failure.kind === 'refused' || Boolean(message.ts);
+        if (failure.kind !== 'unfit' && !(failure.mayBeOwnFault && plainer > 0 && isSafeToRepeat)) break;
       }
     }
     throw failure;
@@ -91,17 +109,17 @@ export function createSender(workspace: Workspace, say: Say): Sender {
 
   return {
     post: (message) =>
-      plainerUntilTaken(message.content, (attempt) => threadThenChannel(message, (ts) => post(message, attempt, ts))),
-    edit: ({ channel, ts, content }) =>
-      plainerUntilTaken(content, async ({ text, blocks }) => {
+      plainerUntilTaken(message, (attempt) => threadThenChannel(message, (ts) => post(message, attempt, ts))),
+    edit: (message) =>
+      plainerUntilTaken(message, async ({ text, blocks }) => {
         // Unlike a post, an update does not read the markup of links unless it is told to.
-        await client.chat.update({ channel, ts: ts as string, text, blocks, parse: 'none' });
+        await client.chat.update({ channel: message.channel, ts: message.ts as string, text, blocks, parse: 'none' });
       }),
     find: (message, since) =>
       threadThenChannel(message, (ts) => search(message, since, ts)).catch((error: unknown) => {
-        const failure = failureOf(error);
+        const { kind, code, retryAfterMs } = failureOf(error);
         // Not being able to look is never a reason to give the message up.
-        throw failure.kind === 'unfit' ? new DeliveryFailure('refused', failure.code) : failure;
+        throw new DeliveryFailure(kind === 'unfit' ? 'refused' : kind, code, retryAfterMs);
       }),
   };
 }

@@ -22,7 +22,6 @@ export interface Outgoing {
 export interface Pending {
   key: string;
   channel: string;
-
   content: Content;
   revision: number;
   ts: string | null;
@@ -30,6 +29,8 @@ export interface Pending {
   attemptedAt: Date | null;
   notBefore: Date | null;
   refusal: string | null;
+  /** In a row, and of kinds that the message itself may cause. */
+  failures: number;
 }
 
 export interface Backlog {
@@ -74,13 +75,22 @@ export function backlogs(sql: Sql): Promise<Backlog[]> {
   );
 }
 
-export async function nextPending(sql: Sql, channel: string): Promise<Pending | undefined> {
+/** By then every plainer form of a message has been tried. */
+export const FAILURES_TO_STEP_ASIDE = 5;
+
+/**
+ * The oldest waiting message of a channel. One that keeps failing, and any edit that has failed, lets others go first
+ * until it is next due. Only its own replies wait for it.
+ */
+export async function nextPending(sql: Sql, channel: string, now: Date): Promise<Pending | undefined> {
   const [next] = await sql.query<Pending>(
     `select m.key, m.channel, m.content, m.revision, m.ts, p.ts as "threadTs",
-       m.attempted_at as "attemptedAt", m.not_before as "notBefore", m.refusal
+       m.attempted_at as "attemptedAt", m.not_before as "notBefore", m.refusal, m.failures
      from outbox m left join outbox p on p.key = m.parent
-     where m.pending and m.channel = $1 order by m.id limit 1`,
-    [channel],
+     where m.pending and m.channel = $1 and (p.id is null or p.ts is not null or p.failures < $3)
+       and (m.failures < case when m.ts is null then $3 else 1 end or m.not_before is null or m.not_before <= $2)
+     order by m.id limit 1`,
+    [channel, now, FAILURES_TO_STEP_ASIDE],
   );
   return next;
 }
@@ -95,10 +105,14 @@ export async function beginPost(sql: Sql, { key, revision }: Pending, now: Date)
   return begun.length > 0;
 }
 
-const SETTLED = 'attempted_at = null, not_before = null, refusal = null';
+const SETTLED = 'attempted_at = null, not_before = null, refusal = null, failures = 0';
 
-export async function markPosted(sql: Sql, key: string, ts: string): Promise<void> {
-  await sql.query(`update outbox set ts = $2, ${SETTLED} where key = $1`, [key, ts]);
+/** Unless it was posted `whole`, an edit is owed: what failed may have been Slack, and not the message. */
+export async function markPosted(sql: Sql, key: string, ts: string, whole: boolean): Promise<void> {
+  await sql.query(
+    `update outbox set ts = $2, sent_revision = case when $3 then sent_revision else 0 end, ${SETTLED} where key = $1`,
+    [key, ts, whole],
+  );
 }
 
 export async function markEdited(sql: Sql, { key, revision }: Pending): Promise<void> {
@@ -117,6 +131,29 @@ export async function forget(sql: Sql, key: string): Promise<void> {
 
 export async function postpone(sql: Sql, key: string, until: Date, refusal: string | null): Promise<void> {
   await sql.query('update outbox set not_before = $2, refusal = $3 where key = $1', [key, until, refusal]);
+}
+
+export async function countFailure(sql: Sql, key: string): Promise<void> {
+  await sql.query('update outbox set failures = failures + 1 where key = $1', [key]);
+}
+
+/** Whether a message has waited since before `since`, while Slack has taken a later one for the same channel. */
+export async function isLeftBehind(sql: Sql, key: string, since: Date): Promise<boolean> {
+  const found = await sql.query(
+    `select from outbox m join outbox later on later.channel = m.channel and later.id > m.id and not later.pending
+     where m.key = $1 and m.queued_at < $2 and later.queued_at >= m.queued_at limit 1`,
+    [key, since],
+  );
+  return found.length > 0;
+}
+
+/** By Slack's own clock. */
+export async function lastPostedAt(sql: Sql, channel: string): Promise<Date | undefined> {
+  const [last] = await sql.query<{ ts: string }>(
+    'select ts from outbox where channel = $1 and ts is not null order by id desc limit 1',
+    [channel],
+  );
+  return last && new Date(Number(last.ts) * 1000);
 }
 
 export async function discard(sql: Sql, key: string): Promise<void> {

@@ -10,6 +10,7 @@ const message = (key, more = {}) => ({
   key,
   channel: 'CML',
   threadTs: null,
+  failures: 0,
   content: { text: key, blocks: [section(key)] },
   ...more,
 });
