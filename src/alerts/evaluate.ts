@@ -1,72 +1,59 @@
 import { CHECKS } from '../config/catalog.js';
-import { addDays, type Day, eachDay, type Span } from '../days/days.js';
-import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from '../measures/check.js';
-import { rowCount } from '../measures/quality/row-count.js';
+import { type Day, spanLength } from '../days/days.js';
+import type { Check, Reading, Seen, View } from '../measures/check.js';
 import { BATCH_CHECKS } from '../measures/registry.js';
 import type { Timeline, Track } from '../measures/timeline.js';
 import { memo } from '../plumbing/memo.js';
-import { isCounted, mergeProfiles } from '../profile/profile.js';
-import { applyThreshold } from './apply-threshold.js';
+import type { DayProfile } from '../profile/profile.js';
+import { applyBuiltIn } from './apply-built-in.js';
+import { applyUsersThreshold } from './apply-users-threshold.js';
+import { observe } from './observe.js';
 import type { Result } from './result.js';
+import { builtInId, raisesAlerts, usersThreshold } from './thresholds.js';
+import { viewOf } from './view.js';
 
-export interface ViewOptions {
-  matureThrough?: Day;
-  withoutBlocked?: boolean;
-  without?: Day;
+const LABELS_UNREAD: Reading = { status: 'error', reason: 'The labels could not be read.' };
+
+function whyNoAlert(track: Track, check: Check): string {
+  if (track.segment) return 'Segments alert only under a threshold of their own.';
+  const minor = CHECKS[check.id].subject === 'feature' ? 'It is not a top feature, so it' : 'It';
+  return `${minor} alerts only under a threshold of its own.`;
 }
 
-export function viewOf(
-  timeline: Timeline,
-  track: Track,
-  span: Span,
-  { matureThrough, withoutBlocked, without }: ViewOptions = {},
-): View {
-  const isBlocked = (day: Day): boolean => isBatchBlocked(timeline, track.parent ?? track, day);
-  const days = eachDay(span).flatMap((day): View['days'] => {
-    const profile = track.days.get(day);
-    return profile && day !== without && !(withoutBlocked && isBlocked(day)) ? [[day, profile]] : [];
-  });
-  const profile = mergeProfiles(
-    track.baseline.layout,
-    days.map(([, day]) => day),
-  );
-  const blockedShare = (): number =>
-    days.reduce((rows, [day, { rows: count }]) => rows + (isBlocked(day) ? count : 0), 0) / profile.rows;
-  return { timeline, track, span, days, profile, matureThrough, blockedShare, isBlocked };
-}
-
-/** What stops a check before it looks at the rows. */
-function obstacle({ timeline, track, span, profile, matureThrough }: View, check: Check): Unmeasured | undefined {
-  const { layer } = CHECKS[check.id];
-  const { labels } = track.model;
-  if (check === rowCount) return undefined;
-  if (layer >= 4 && !labels) return notEvaluable('This layer is off: the model has no labels.');
-  if (check.needsMatureLabels && (matureThrough === undefined || span.to > matureThrough)) {
-    return { status: 'pending', reason: `Its labels are mature after ${addDays(span.to, labels?.delayDays ?? 0)}.` };
+/** Fills in the status, limit and reason of a result that is `ok` so far. A year's backtest does this 100,000 times. */
+function judge(result: Result, check: Check, view: View, at: Seen): void {
+  const { seen, track } = at;
+  if (seen.broken) {
+    const threshold = builtInId(check.id);
+    Object.assign(result, { status: 'breach', reason: seen.broken, threshold, severity: 10, blocks: true });
+    return;
   }
-  if (check.needsMatureLabels && timeline.labelFailure !== undefined)
-    return { status: 'error', reason: 'The labels could not be read.' };
-  if (profile.rows === 0) return notEvaluable('There are no rows to judge.');
-  if (layer === 1) return undefined;
-  if (!track.hasReference)
-    return notEvaluable(
-      `Version "${track.version}" has no reference yet, so it gets quality checks only. Give it one under "references".`,
-    );
-  return profile.rows < FEWEST_ROWS
-    ? notEvaluable(`There are ${profile.rows} rows, and it needs ${FEWEST_ROWS}.`)
-    : undefined;
+  const own = usersThreshold(track, check, result.subject);
+  const alerts = raisesAlerts(track, check, result.subject);
+  if (own && !seen.exempt) applyUsersThreshold(result, own, check, view, at);
+  else if (check.builtIn && !seen.exempt) applyBuiltIn(result, check, view, at, alerts);
+  if (alerts) result.threshold = own?.id ?? builtInId(check.id);
+  else if (result.status === 'watch' && !result.excuse) result.reason += ` ${whyNoAlert(track, check)}`;
+  if (track.segment) result.blocks = undefined;
+  if (result.status !== 'ok' && seen.detail) result.reason += ` ${seen.detail}`;
+  else if (result.status === 'ok' && seen.caution) Object.assign(result, { status: 'watch', reason: seen.caution });
 }
 
-function uncounted({ track, profile }: View, check: Check, subject: string | null): Unmeasured | undefined {
-  if (!isCounted(profile, subject))
-    return notEvaluable('It was added after the warehouse had purged days of this span.');
-  if (check.id === 'schema' || isCounted(track.baseline.whole, subject)) return undefined;
-  return notEvaluable('It was added after the warehouse had purged days of the reference. Set a new reference.');
+/** Rows that are compared with themselves can show no drift. */
+function noteOverlap(result: Result, { track: { baseline }, span }: View): void {
+  const reference = baseline.ownSource ? undefined : baseline.span;
+  if (!reference || result.status !== 'ok' || span.from > reference.to || span.to < reference.from) return;
+  const isInside = span.from >= reference.from && span.to <= reference.to;
+  if (isInside) Object.assign(result, { status: 'watch', excuse: 'reference' });
+  result.reason = `${isInside ? 'These days are' : 'Some of these days are'} in the reference, so they are compared with themselves.`;
 }
 
-function resultOf(view: View, check: Check, subject: string | null, reading: Reading): Result {
-  const { track, span, profile } = view;
-  const value = Number.isFinite(reading.value) ? (reading.value as number) : null;
+function resultOf(view: View, check: Check, subject: string | null): Result {
+  const { timeline, track, span, profile } = view;
+  const observed = observe(view, check, subject);
+  const isUnread = check.needsMatureLabels && timeline.labelFailure !== undefined;
+  const seen = isUnread && !('status' in observed && observed.status === 'pending') ? LABELS_UNREAD : observed;
+  const value = Number.isFinite(seen.value) ? (seen.value as number) : null;
   const result: Result = {
     check: check.id,
     subject,
@@ -76,39 +63,39 @@ function resultOf(view: View, check: Check, subject: string | null, reading: Rea
     value,
     status: 'not_evaluable',
   };
-  if (track.version !== undefined && check !== rowCount) result.version = track.version;
+  if (track.version !== undefined && !check.ofWholeModel) result.version = track.version;
   if (track.segment) result.segment = track.segment;
-  if ('status' in reading) return Object.assign(result, { status: reading.status, reason: reading.reason });
+  if ('status' in seen) return Object.assign(result, { status: seen.status, reason: seen.reason });
   if (value === null) return Object.assign(result, { reason: 'These rows give it no value.' });
-  if (reading.rows !== undefined) result.rows = reading.rows;
-  if (Number.isFinite(reading.baseline)) result.baseline = reading.baseline;
-  if (reading.interval?.every(Number.isFinite)) result.interval = reading.interval;
+  if (seen.rows !== undefined) result.rows = seen.rows;
+  if (Number.isFinite(seen.reference)) result.baseline = seen.reference;
+  if (seen.interval?.every(Number.isFinite)) result.interval = seen.interval;
   result.status = 'ok';
-  applyThreshold(result, track, check, reading);
+  judge(result, check, view, { track, length: spanLength(span), subject: subject as string, seen });
+  if (CHECKS[check.id].layer > 1) noteOverlap(result, view);
   return result;
 }
 
-export function evaluate(view: View, check: Check, subjects = check.subjects(view.track)): Result[] {
-  const stopped = obstacle(view, check);
-  return subjects.map((subject) =>
-    resultOf(view, check, subject, stopped ?? uncounted(view, check, subject) ?? check.read(view, subject as string)),
-  );
-}
+export const evaluate = (view: View, check: Check, subjects = check.subjects(view.track)): Result[] =>
+  subjects.map((subject) => resultOf(view, check, subject));
 
-const blockedDays = memo((_track: Track) => new Map<Day, boolean>());
+const blockedBatches = memo((_tracks: Track[]) => new Map<DayProfile | undefined, boolean>());
 
-export function batchResults(timeline: Timeline, track: Track, day: Day): Result[] {
+export function batchResults(timeline: Timeline, track: Track, day: Day, checks = BATCH_CHECKS): Result[] {
   const view = viewOf(timeline, track, { from: day, to: day });
-  const results = BATCH_CHECKS.flatMap((check) => evaluate(view, check));
-  blockedDays(track).set(
-    day,
+  const results = checks.flatMap((check) => evaluate(view, check));
+  blockedBatches(timeline.tracks).set(
+    track.days.get(day),
     results.some(({ blocks }) => blocks),
   );
   return results;
 }
 
-function isBatchBlocked(timeline: Timeline, track: Track, day: Day): boolean {
-  if (!track.days.has(day)) return false;
-  if (!blockedDays(track).has(day)) batchResults(timeline, track, day);
-  return blockedDays(track).get(day) as boolean;
+const BLOCKING_CHECKS = BATCH_CHECKS.filter(({ builtIn }) => builtIn?.blocks);
+
+export function isBatchBlocked(timeline: Timeline, track: Track, day: Day): boolean {
+  const [profile, known] = [track.days.get(day), blockedBatches(timeline.tracks)];
+  if (!profile) return false;
+  if (!known.has(profile)) batchResults(timeline, track, day, BLOCKING_CHECKS);
+  return known.get(profile) as boolean;
 }

@@ -1,15 +1,14 @@
-import { CHECKS } from '../config/catalog.js';
 import { addDays, type Day, eachDay, later, type Span, trailing, windowOf } from '../days/days.js';
 import type { Check, View } from '../measures/check.js';
-import { lumpiness } from '../measures/lumpiness.js';
 import { rowCount } from '../measures/quality/row-count.js';
 import { ALL_CHECKS, BATCH_CHECKS, LATER_CHECKS } from '../measures/registry.js';
 import { segmentTracks, type Timeline, type Track } from '../measures/timeline.js';
 import { cached } from '../plumbing/memo.js';
-import { raisesAlerts, usersThreshold } from './apply-threshold.js';
-import { batchResults, evaluate, viewOf } from './evaluate.js';
+import { batchResults, evaluate } from './evaluate.js';
 import type { Result, Verdict } from './result.js';
 import { spanLengths } from './spans.js';
+import { raisesAlerts } from './thresholds.js';
+import { viewOf } from './view.js';
 
 // A version that has had no rows for longer than a monthly batch takes is retired.
 const RETIRED_AFTER_DAYS = 35;
@@ -27,7 +26,7 @@ const countRows = (timeline: Timeline, span: Span): Result[] =>
 
 /** Layer 1 on one day's batch. */
 export function gateResults(timeline: Timeline, day: Day): Result[] {
-  const tracks = tracksIn(timeline, trailing(day, RETIRED_AFTER_DAYS));
+  const tracks = timeline.tracks.filter((track) => isServing(timeline, track, day));
   return [
     ...countRows(timeline, { from: day, to: day }),
     ...tracks.flatMap((track) => batchResults(timeline, track, day)),
@@ -48,46 +47,31 @@ function alertSpans(track: Track, check: Check, day: Day, matureThrough: Day | u
     .map((from) => ({ from, to: matureThrough }));
 }
 
-/** Where rows come in groups, one group can take a whole day or week past a built-in limit. That is not drift. */
-function unlessOneOddDay(view: View, check: Check, result: Result, withoutBlocked: boolean): Result {
-  const { timeline, track, span, matureThrough } = view;
-  if (
-    result.status !== 'breach' ||
-    CHECKS[check.id].layer === 1 ||
-    lumpiness(track) === 1 ||
-    usersThreshold(track, check, result.subject)
-  )
-    return result;
-  const holds = view.days.every(([without]) => {
-    const rest = viewOf(timeline, track, span, { matureThrough, withoutBlocked, without });
-    return evaluate(rest, check, [result.subject])[0]?.status === 'breach';
-  });
-  if (holds) return result;
-  return {
-    ...result,
-    status: 'watch',
-    severity: span.from === span.to ? 0 : 1,
-    reason: `${result.reason} One day accounts for it, and this model's days vary widely.`,
-  };
+/** Whether a version scored the model's latest batch up to a day. One that did not has been replaced. */
+function isServing({ tracks }: Timeline, track: Track, day: Day): boolean {
+  if (tracks.length === 1) return true;
+  const latest = eachDay(trailing(day, RETIRED_AFTER_DAYS)).findLast((one) => tracks.some(({ days }) => days.has(one)));
+  return latest === undefined ? track === tracks.at(-1) : track.days.has(latest);
 }
 
 function alertResults(timeline: Timeline, track: Track, checks: Check[], day: Day, blocked: boolean): Result[] {
   const { labels } = timeline.model;
   const matureThrough = labels && addDays(day, -labels.delayDays);
+  const [scores, scored] = [day, matureThrough ?? day].map((end) => isServing(timeline, track.parent ?? track, end));
   const views = new Map<string, View>();
-  return checks.flatMap((check) => {
-    const subjects = check.subjects(track).filter((subject) => raisesAlerts(track, check, subject));
-    return (subjects.length > 0 ? alertSpans(track, check, day, matureThrough) : []).flatMap((span) => {
-      if (timeline.tracks.length > 1 && !hasRows(track.parent ?? track, trailing(span.to, RETIRED_AFTER_DAYS)))
-        return [];
-      // A broken batch has been reported already. Left in, it would come back as drift once the block had lifted.
-      const withoutBlocked = !(blocked && span.to === day);
-      const view = cached(views, `${span.from} ${span.to}`, () =>
-        viewOf(timeline, track, span, { matureThrough, withoutBlocked }),
-      );
-      return evaluate(view, check, subjects).map((result) => unlessOneOddDay(view, check, result, withoutBlocked));
+  return checks
+    .filter((check) => (check.needsMatureLabels ? scored : scores))
+    .flatMap((check) => {
+      const subjects = check.subjects(track).filter((subject) => raisesAlerts(track, check, subject));
+      return (subjects.length > 0 ? alertSpans(track, check, day, matureThrough) : []).flatMap((span) => {
+        // A broken batch has been reported already. Left in, it would come back as drift once the block had lifted.
+        const withoutBlocked = !(blocked && span.to === day);
+        const view = cached(views, `${span.from} ${span.to}`, () =>
+          viewOf(timeline, track, span, { matureThrough, withoutBlocked }),
+        );
+        return evaluate(view, check, subjects);
+      });
     });
-  });
 }
 
 const SEGMENT_CHECKS = ALL_CHECKS.filter(({ bySegment }) => bySegment);

@@ -18,7 +18,7 @@ export interface Result extends SignalName, DatedSpan {
   status: Status;
   /** One plain sentence, present unless the status is `ok`. It may quote warehouse values: escape it. */
   reason?: string;
-  /** The same measure in the reference. */
+  /** What was expected: the reference's value, or the usual one where a limit follows the history. */
   baseline?: number;
   /** A 95% interval for the value. */
   interval?: [number, number];
@@ -28,8 +28,10 @@ export interface Result extends SignalName, DatedSpan {
   threshold?: string;
   /** How far the value has gone from its baseline: 0 is not at all, 1 is to the limit, 2 is twice as far. */
   severity?: number;
-  /** A `watch` of a size that chance gives all the time. */
-  faint?: true;
+  /** The range that a breach of a built-in limit was expected in, and the weekday if that is particular to it. */
+  usual?: { low: number; high: number; on?: string };
+  /** Why a `watch` is nothing to worry about. Only `moved` is worth a line in the digest. */
+  excuse?: 'moved' | 'chance' | 'planned' | 'explained' | 'reference';
   /** This finding blocks its batch. */
   blocks?: true;
 }
@@ -51,8 +53,11 @@ export function signalKey({ check, subject, segment }: SignalName): string {
 }
 
 /** Whether a result makes its model one to watch. Otherwise a small, healthy model would never be called fine. */
-export const isWorthWatching = ({ status, threshold, faint }: Result): boolean =>
-  status === 'watch' && threshold !== undefined && !faint;
+export const isWorthWatching = ({ status, threshold, excuse }: Result): boolean =>
+  status === 'watch' && threshold !== undefined && !excuse;
+
+/** Under this, a signal is calm. A value that hovers at its limit must not alert on every crossing. */
+export const CALM_SEVERITY = 0.7;
 
 export const isJudged = ({ status }: Result): boolean => ['ok', 'watch', 'breach'].includes(status);
 

@@ -20,6 +20,7 @@ export const CHECKS = {
   flagged_share: { layer: 2, subject: 'class', share: true },
   score_psi: { layer: 2, subject: 'class', share: false },
   score_link: { layer: 2, subject: 'none', share: true },
+  score_offset: { layer: 2, subject: 'none', share: false },
   psi: { layer: 3, subject: 'feature', share: false },
   shift: { layer: 3, subject: 'feature', share: false },
   joint: { layer: 3, subject: 'feature', share: false },

@@ -1,8 +1,7 @@
-import { binMiddles } from '../profile/bins.js';
-import { binsAt, type Layout, outputBins } from '../profile/layout.js';
+import { binsAt, type Layout } from '../profile/layout.js';
 import type { Sample } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
-import { joined } from '../stats/vectors.js';
+import { joined, type Vector } from '../stats/vectors.js';
 import { coarseGroups, groupsOf } from './sample-groups.js';
 
 const PASSES = 4;
@@ -24,8 +23,12 @@ export function joinSamples(layout: Layout, samples: readonly Sample[]): Sample 
 }
 
 /** An additive model of one output: for each sampled feature, what each of its coarse groups adds to the mean. */
-export function scoreEffects(layout: Layout, sample: Sample, output: number): { column: number; effects: number[] }[] {
-  const middles = binMiddles(outputBins(layout, output));
+export function scoreEffects(
+  layout: Layout,
+  sample: Sample,
+  output: number,
+  middles: Vector,
+): { column: number; effects: number[] }[] {
   const scores = new Float64Array(sample.bins[output] as Int16Array).map((bin) => middles[bin] ?? Number.NaN);
   const known = scores.filter(Number.isFinite);
   const mean = total(known) / known.length;

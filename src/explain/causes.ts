@@ -1,7 +1,9 @@
-import { evaluate, viewOf } from '../alerts/evaluate.js';
+import { place } from '../alerts/levels.js';
+import { observe } from '../alerts/observe.js';
 import type { Result } from '../alerts/result.js';
+import { viewOf } from '../alerts/view.js';
 import { coarseGroups } from '../estimate/sample-groups.js';
-import type { Check, Measured, View } from '../measures/check.js';
+import type { Check, Observation, View } from '../measures/check.js';
 import { valuesAt } from '../measures/columns.js';
 import { ALL_CHECKS } from '../measures/registry.js';
 import { referenceEffects } from '../measures/relations.js';
@@ -37,9 +39,12 @@ export function driversOf({ track: { baseline }, profile }: View, output: number
 
 const BEYOND_CHANCE = 3;
 
-/** The standard error of a change. PSI gives no surprise in standard deviations, and is about a shift's square. */
-const errorOf = ({ surprise }: Measured, change: number, { profile }: View): number =>
-  Number.isFinite(surprise) ? change / surprise : 2 * Math.sqrt(change / profile.rows);
+/** The standard error of a change, from that of its level. */
+function errorOf(check: Check, seen: Observation): number {
+  const { level, valueAt } = place(check, seen);
+  const step = Math.sqrt(seen.samplingVariance);
+  return (valueAt(level + step) - valueAt(level - step)) / 2;
+}
 
 /** The segment that holds most of a change, and more of it than its rows and chance explain. */
 export function segmentOf({ timeline, track, span, profile }: View, breach: Result): Diagnosis['segment'] {
@@ -51,14 +56,14 @@ export function segmentOf({ timeline, track, span, profile }: View, breach: Resu
   const candidates = track.model.segments.flatMap((column) => {
     const parts = segmentTracks(track, column).map((part) => {
       const view = viewOf(timeline, part, span, { matureThrough: span.to });
-      const [result] = evaluate(view, check, [breach.subject]);
-      const change = result?.value == null ? 0 : direction * (result.value - (result.baseline ?? result.value));
-      return {
-        segment: part.segment as NonNullable<typeof part.segment>,
-        rows: result?.rows ?? 0,
-        error: change > 0 ? errorOf(check.read(view, breach.subject as string) as Measured, change, view) : 0,
-        amount: Math.max(0, change) * (result?.rows ?? 0),
-      };
+      const seen = observe(view, check, breach.subject);
+      const segment = part.segment as NonNullable<typeof part.segment>;
+      if ('status' in seen) return { segment, rows: view.profile.rows, error: 0, amount: 0 };
+      const [change, rows] = [
+        direction * (seen.value - (seen.reference ?? seen.value)),
+        seen.rows ?? view.profile.rows,
+      ];
+      return { segment, rows, error: errorOf(check, seen), amount: Math.max(0, change || 0) * rows };
     });
     const whole = total(parts.map(({ amount }) => amount));
     return parts.flatMap(({ segment, rows, amount, error }) => {

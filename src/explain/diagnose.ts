@@ -1,6 +1,6 @@
-import { viewOf } from '../alerts/evaluate.js';
 import { bySeverity, type Result, signalKey } from '../alerts/result.js';
 import type { DayResults } from '../alerts/signals.js';
+import { viewOf } from '../alerts/view.js';
 import { CHECKS } from '../config/catalog.js';
 import { addDays, type Day, eachDay, later } from '../days/days.js';
 import type { View } from '../measures/check.js';

@@ -1,5 +1,7 @@
-import { evaluate, viewOf } from '../alerts/evaluate.js';
+import { evaluate } from '../alerts/evaluate.js';
+import { observe } from '../alerts/observe.js';
 import type { Result } from '../alerts/result.js';
+import { viewOf } from '../alerts/view.js';
 import { CHECKS } from '../config/catalog.js';
 import { type Day, eachDay, later, trailing } from '../days/days.js';
 import type { Check } from '../measures/check.js';
@@ -22,14 +24,16 @@ export function onsetOf(timeline: Timeline, track: Track, breach: Result): Day {
     const view = viewOf(timeline, track, { from: day, to: day }, { matureThrough: breach.to });
     // The estimate learns from labels, which makes it slow to compute for each day. Its plain form moves with it.
     const daily = check.id === 'estimated' ? (ALL_CHECKS.find(({ id }) => id === 'cbpe') as Check) : check;
-    const [result] = evaluate(view, daily, [breach.subject]);
     if (CHECKS[check.id].layer === 1 && check.spans[0] === 1) {
-      if (result?.status !== 'breach') break;
+      if (evaluate(view, check, [breach.subject])[0]?.status !== 'breach') break;
       began = day;
-    } else if (result?.value != null && distance !== 0) {
-      evidence += Math.min(2, (result.value - (result.baseline ?? 0)) / distance) - 0.5;
-      if (evidence > most) [began, most] = [day, evidence];
+      continue;
     }
+    const seen = observe(view, daily, breach.subject);
+    if ('status' in seen || !Number.isFinite(seen.value) || distance === 0) continue;
+    const usual = (check.builtIn?.anchored ? seen.reference : breach.baseline) ?? 0;
+    evidence += Math.min(2, (seen.value - usual) / distance) - 0.5;
+    if (evidence > most) [began, most] = [day, evidence];
   }
   return began;
 }

@@ -70,7 +70,6 @@ export async function loadTracks(
     tracks.push(
       newTrack(model, await baselineOf(reference), inOrder, {
         version: model.predictions.version && version,
-        hasReference: reference.version === version,
       }),
     );
   }

@@ -1,50 +1,46 @@
 import type { CheckId } from '../config/catalog.js';
 import type { Day, Span } from '../days/days.js';
 import type { DayProfile, Profile } from '../profile/profile.js';
+import type { Scale } from '../stats/scales.js';
 import type { Timeline, Track } from './timeline.js';
 
 export const FEWEST_ROWS = 30;
 
+/** Some days that have rows, and their sum. */
+export interface Window {
+  days: [Day, DayProfile][];
+  profile: Profile;
+}
+
 /** One track over one span, as it was known on some day. */
-export interface View {
+export interface View extends Window {
   timeline: Timeline;
   track: Track;
   span: Span;
-  /** The days with rows, and their sum. */
-  days: [Day, DayProfile][];
-  profile: Profile;
   /** The last day whose labels could be known. */
   matureThrough?: Day;
-  /** The share of the span's rows that are in blocked batches. */
-  blockedShare(): number;
   isBlocked(day: Day): boolean;
 }
 
-/** A built-in limit, which needs both an effect that matters and evidence beyond chance. */
-export interface Rule {
-  above?: number;
-  below?: number;
-  watch?: number;
-  /** The evidence as a share of what the rule asks for: under 1, chance could explain the value. */
-  evidence: number;
-}
-
-export interface Measured {
+/** A measure on one span. It knows nothing of limits or of what is usual. */
+export interface Observation {
   value: number;
+  /** The same measure in the reference. */
+  reference?: number;
+  /** The value that its history is counted from, where that is not the reference's. */
+  origin?: number;
+  /** What is judged, on the check's scale, where that is not simply the value. */
+  level?: number;
+  /** On the check's scale. */
+  samplingVariance: number;
+  /** What a change is measured against, where that is not the value itself. */
+  size?: number;
   rows?: number;
-  baseline?: number;
   interval?: [number, number];
-  /** The distance from the baseline, in standard deviations of sampling alone. Users' thresholds go by this. */
-  surprise: number;
-  /** The standard error, where a value can be told from a limit as well as from the baseline. */
-  error?: number;
-  rule?: Rule;
-  /** A breach would block the batch. */
-  blocks?: boolean;
-  /** Breaches whatever the thresholds say, for this reason. */
+  /** It breaks a hard rule, for this reason, whatever the thresholds and the history say. */
   broken?: string;
   /** No limit applies, as on a day when no batch is due. */
-  exempt?: true;
+  exempt?: boolean;
   /** Makes an `ok` result a `watch`, for this reason. */
   caution?: string;
   /** Follows the reason of a result that is not `ok`. */
@@ -57,7 +53,7 @@ export interface Unmeasured {
   value?: number;
 }
 
-export type Reading = Measured | Unmeasured;
+export type Reading = Observation | Unmeasured;
 
 export const notEvaluable = (reason: string, value?: number): Unmeasured => ({
   status: 'not_evaluable',
@@ -65,18 +61,73 @@ export const notEvaluable = (reason: string, value?: number): Unmeasured => ({
   value,
 });
 
+export interface Bounds {
+  above?: number;
+  below?: number;
+}
+
+/** An observation, and what it is of. */
+export interface Seen {
+  track: Track;
+  subject: string;
+  /** Of its span, in days. */
+  length: number;
+  seen: Observation;
+}
+
+/** What a limit is being set for. */
+export interface Case extends Seen {
+  /** The value that was expected. */
+  usual: number;
+  /** Whether earlier days gave that, and not the reference as a whole. */
+  hasHistory: boolean;
+}
+
+/** The threshold that applies until the user sets one. How far it reaches is learned: see `alerts/built-in-limit.ts`. */
+export interface BuiltIn {
+  limit: string;
+  regressionLimit?: string;
+  why: string;
+  action: string;
+  opensReview?: true;
+  /** The nearest values at which a change matters. The limit is never tighter. */
+  matters(at: Case): Bounds;
+  /** A softer, fixed level, past which a value is worth a line in the digest. */
+  watchAbove?: number;
+  /** Values that matter on no day. They are most values of most columns, and need no look at the history. */
+  isHarmless?(at: Seen): boolean;
+  /** For a share. All of the rows is a breach however widely earlier days varied, unless one of them reached this. */
+  habitFrom?: number;
+  /** Whether a breach blocks its batch. */
+  blocks?(at: Case): boolean;
+  /** It is judged against the reference for ever: history only shows how far it strays. */
+  anchored?: true;
+  /** A slow move alerts too, once it leaves the conditions that the model is known to handle. */
+  alertsOnSlowMoves?: true;
+  /** It alerts on holidays and during events too. Whatever blocks always does. */
+  ignoresCalendar?: true;
+  /** A breach of that check on the same rows would move this one too, and is the alert. */
+  explainedBy?: Check;
+  /** The check whose history shows how far this one strays. */
+  straysAs?: Check;
+}
+
 export interface Check {
   id: CheckId;
   /** The lengths, in days, of the trailing spans that raise its alerts. */
   spans: number[];
+  /** Where its values stray evenly. By default, as they are. */
+  scale?: Scale;
+  /** It covers all versions together, and has no value in the reference. */
+  ofWholeModel?: true;
   /** Its spans end on the last mature day. */
   needsMatureLabels?: true;
   /** It has a meaning for one segment. */
   bySegment?: true;
-  /** The built-in threshold in words. Without one, a check alerts only under a threshold of the user's. */
-  builtIn?: { limit: string; regressionLimit?: string; why: string; action: string; opensReview?: true };
+  /** Without one, a check alerts only under a threshold of the user's. */
+  builtIn?: BuiltIn;
   subjects(track: Track): (string | null)[];
   /** Which subjects alert when a threshold names none. By default all do. */
   alerts?(track: Track, subject: string | null): boolean;
-  read(view: View, subject: string): Reading;
+  measure(view: View, subject: string): Reading;
 }

@@ -11,6 +11,7 @@ import { realised } from './performance/realised.js';
 import { flaggedShare } from './predictions/flagged-share.js';
 import { meanScore } from './predictions/mean-score.js';
 import { scoreLink } from './predictions/score-link.js';
+import { scoreOffset } from './predictions/score-offset.js';
 import { scorePsi } from './predictions/score-psi.js';
 import { constant } from './quality/constant.js';
 import { invalidLabels, labelCoverage } from './quality/labels.js';
@@ -32,6 +33,7 @@ export const LATER_CHECKS: Check[] = [
   flaggedShare,
   scorePsi,
   scoreLink,
+  scoreOffset,
   featurePsi,
   shift,
   joint,

@@ -1,7 +1,8 @@
-import { coarseGroups, groupsBySample } from '../estimate/sample-groups.js';
+import { additiveScale, coarseGroups, groupsBySample } from '../estimate/sample-groups.js';
 import { joinSamples, scoreEffects } from '../estimate/score-effects.js';
 import { memo } from '../plumbing/memo.js';
-import { binCount, binsAt } from '../profile/layout.js';
+import { binMiddles } from '../profile/bins.js';
+import { binCount, binsAt, outputBins } from '../profile/layout.js';
 import { columnAt, type DayProfile, type Sample } from '../profile/profile.js';
 import { addAt, at, total, zeros } from '../stats/arrays.js';
 import { normalScores } from '../stats/normal-scores.js';
@@ -10,21 +11,27 @@ import type { Baseline } from './timeline.js';
 
 const FITTED_ROWS = 12_000;
 
-/** How the score follows each sampled feature in the reference, from days spread over all of it. */
-export const referenceEffects = memo(({ layout, days }: Baseline, output: number) => {
+/** Rows from days spread over all of the reference. */
+const fittedSample = memo(({ layout, days }: Baseline): Sample => {
   const samples = [...days.values()].flatMap(({ sample }) => sample ?? []);
   // A step that is a multiple of 7 would take one weekday only.
   const wanted = Math.ceil(total(samples.map(({ outcome }) => outcome.length)) / FITTED_ROWS);
   const step = wanted % 7 === 0 ? wanted + 1 : wanted;
-  return scoreEffects(
+  return joinSamples(
     layout,
-    joinSamples(
-      layout,
-      samples.filter((_, index) => index % step === 0),
-    ),
-    output,
+    samples.filter((_, index) => index % step === 0),
   );
 });
+
+/** How the score follows each sampled feature in the reference. */
+export const referenceEffects = memo((baseline: Baseline, output: number) =>
+  scoreEffects(baseline.layout, fittedSample(baseline), output, binMiddles(outputBins(baseline.layout, output))),
+);
+
+/** The same for the first output, on the scale where features add up. */
+const additiveEffects = memo((baseline: Baseline) =>
+  scoreEffects(baseline.layout, fittedSample(baseline), 0, additiveScale(baseline.layout, 0)),
+);
 
 function groupCounts({ layout, whole }: Baseline, column: number): number[] {
   const { of, count } = coarseGroups(binsAt(layout, column));
@@ -57,7 +64,7 @@ function writeRanks(bins: Int16Array, binsInAll: number, ranks: Vector): void {
 
 /** A number for each coarse group of each sampled feature. Categories go in the order of their effect on the score. */
 const groupValues = memo((baseline: Baseline): Float64Array[] =>
-  referenceEffects(baseline, 0).map(({ column, effects }) => {
+  additiveEffects(baseline).map(({ column, effects }) => {
     const bins = binsAt(baseline.layout, column);
     const counts = groupCounts(baseline, column);
     const order = [...counts.keys()].slice(1);
@@ -69,24 +76,34 @@ const groupValues = memo((baseline: Baseline): Float64Array[] =>
   }),
 );
 
-/** The series are a constant, each sampled feature, the score that the features imply, and the score's rank. */
+const scoreScale = memo((layout: Baseline['layout']): Vector => additiveScale(layout, 0));
+
+const usualScore = memo(({ layout, whole }: Baseline): number => {
+  const { counts } = columnAt(whole, 0);
+  return dot(counts, scoreScale(layout)) / total(counts);
+});
+
+/** The series are a constant, each sampled feature, the score that the features imply, the score's rank, and the score. */
 const productSums = memo((sample: Sample, baseline: Baseline): Float64Array => {
   const { layout } = baseline;
   const groups = groupsBySample(sample, layout).slice(layout.outputs);
   const rows = sample.outcome.length;
-  const series = vectors(groups.length + 3, rows);
-  const [implied, scores] = series.slice(-2) as [Vector, Vector];
+  const series = vectors(groups.length + 4, rows);
+  const [implied, ranks, scores] = series.slice(-3) as [Vector, Vector, Vector];
   series[0]?.fill(1);
   groupValues(baseline).forEach((values, feature) => {
     const group = groups[feature] as Uint8Array;
-    const effects = new Float64Array(referenceEffects(baseline, 0)[feature]?.effects as number[]);
+    const effects = new Float64Array(additiveEffects(baseline)[feature]?.effects as number[]);
     const own = series[feature + 1] as Vector;
     for (let row = 0; row < group.length; row++) {
       own[row] = values[group[row] as number] as number;
       implied[row] = (implied[row] as number) + (effects[group[row] as number] as number);
     }
   });
-  writeRanks(sample.bins[0] as Int16Array, binCount(binsAt(layout, 0)), scores);
+  writeRanks(sample.bins[0] as Int16Array, binCount(binsAt(layout, 0)), ranks);
+  const [scale, usual] = [scoreScale(layout), usualScore(baseline)];
+  for (const [row, bin] of (sample.bins[0] as Int16Array).entries())
+    scores[row] = bin < 0 ? (implied[row] as number) : (scale[bin] as number) - usual;
   return new Float64Array(series.flatMap((a, first) => series.map((b, second) => (second >= first ? dot(a, b) : 0))));
 });
 
@@ -97,7 +114,7 @@ export class Relations {
   private readonly sums: Float64Array;
 
   constructor(baseline: Baseline, days: Iterable<DayProfile>) {
-    this.size = baseline.layout.sampled.length - baseline.layout.outputs + 3;
+    this.size = baseline.layout.sampled.length - baseline.layout.outputs + 4;
     this.sums = new Float64Array(this.size ** 2);
     for (const { sample } of days) if (sample) addInto(this.sums, productSums(sample, baseline));
     this.rows = at(this.sums, 0);
@@ -108,15 +125,34 @@ export class Relations {
   }
 
   scoreWithFeatures(): number {
-    return this.correlation(this.size - 2, this.size - 1);
+    return this.correlation(this.size - 3, this.size - 2);
+  }
+
+  /** What is left of the score beyond what the features imply, and the standard deviation of the score itself. */
+  unexplained(): { mean: number; variance: number; deviation: number } {
+    const [implied, score] = [this.size - 3, this.size - 1];
+    const spread =
+      this.covariance(score, score) - 2 * this.covariance(implied, score) + this.covariance(implied, implied);
+    return {
+      mean: (this.product(0, score) - this.product(0, implied)) / this.rows,
+      variance: spread / this.rows,
+      deviation: Math.sqrt(this.covariance(score, score) / this.rows),
+    };
+  }
+
+  private product(a: number, b: number): number {
+    return at(this.sums, Math.min(a, b) * this.size + Math.max(a, b));
+  }
+
+  private covariance(a: number, b: number): number {
+    return this.product(a, b) - (this.product(0, a) * this.product(0, b)) / this.rows;
   }
 
   /** NaN where either series does not vary. */
   private correlation(a: number, b: number): number {
-    const product = (i: number, j: number): number => at(this.sums, Math.min(i, j) * this.size + Math.max(i, j));
-    const covariance = (i: number, j: number): number => product(i, j) - (product(0, i) * product(0, j)) / this.rows;
-    const varies = (i: number): boolean => covariance(i, i) > 1e-9 * product(i, i);
-    return varies(a) && varies(b) ? covariance(a, b) / Math.sqrt(covariance(a, a) * covariance(b, b)) : Number.NaN;
+    const varies = (i: number): boolean => this.covariance(i, i) > 1e-9 * this.product(i, i);
+    if (!varies(a) || !varies(b)) return Number.NaN;
+    return this.covariance(a, b) / Math.sqrt(this.covariance(a, a) * this.covariance(b, b));
   }
 }
 

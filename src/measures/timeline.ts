@@ -28,8 +28,6 @@ export interface Track {
   days: Map<Day, DayProfile>;
   top: string[];
   version?: string;
-  /** False for a version that borrows another's bins, and so gets quality checks only. */
-  hasReference: boolean;
   segment?: { column: string; value: string };
   /** The track that a segment is part of. */
   parent?: Track;
@@ -74,7 +72,7 @@ export function newTrack(
   model: Model,
   baseline: Baseline,
   days: Map<Day, DayProfile>,
-  identity: Pick<Track, 'version' | 'hasReference'>,
+  identity: Pick<Track, 'version'> = {},
 ): Track {
   return { model, baseline, days, top: topFeatures(model, baseline.layout.ranking), ...identity };
 }

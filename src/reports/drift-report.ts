@@ -1,4 +1,4 @@
-import { viewOf } from '../alerts/evaluate.js';
+import { viewOf } from '../alerts/view.js';
 import { suggest, UserError } from '../config/errors.js';
 import type { Model } from '../config/model.js';
 import { contains, type Day, type Span } from '../days/days.js';

@@ -1,17 +1,17 @@
 import { gateResults } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
+import { batchHistory } from '../alerts/spans.js';
 import { UserError } from '../config/errors.js';
 import { isPeriodic, type Model } from '../config/model.js';
 import { type Day, dayAt } from '../days/days.js';
 import { loadTimeline } from '../history/load-timeline.js';
 import type { RunOptions, Sources } from '../history/sources.js';
-import { volumeHistory } from '../measures/quality/row-count.js';
 import { rowsOn, type Timeline } from '../measures/timeline.js';
 import { noteGateRun } from '../store/blocked-batches.js';
 
 /** One day's batch as it stands now, whether or not the day is over. It needs no labels. */
 export function readBatch(sources: Sources, model: Model, day: Day, options: RunOptions): Promise<Timeline> {
-  const only = { history: volumeHistory(model.cadence, day), segments: false };
+  const only = { history: batchHistory(day), segments: false };
   return loadTimeline(sources, model, { from: day, to: day }, { ...options, recheck: 'gate', only });
 }
 

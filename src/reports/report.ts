@@ -1,8 +1,8 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
-import { viewOf } from '../alerts/evaluate.js';
 import { measureSegments, measureSpan } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
 import { thresholdsOf } from '../alerts/thresholds.js';
+import { viewOf } from '../alerts/view.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import {

@@ -52,7 +52,7 @@ function checkColumns({ model, baseline: { whole, columns } }: Track): Finding[]
 
 function checkBuilt(model: Model, { version, layout, days }: BuiltReference, mature: Day | undefined): Finding[] {
   const trackOf = (some: BuiltReference['days']): Track =>
-    newTrack(model, newBaseline(layout, some, { ownSource: false }), new Map(), { hasReference: true });
+    newTrack(model, newBaseline(layout, some, { ownSource: false }), new Map());
   const track = trackOf(days);
   const { rows } = track.baseline.whole;
   const text = `It has ${count(rows)} rows.`;

@@ -1,3 +1,4 @@
+import { probit } from 'simple-statistics';
 import { addAt, at, total } from './arrays.js';
 import { chiSquareQuantile } from './chi-square-quantile.js';
 import { psi } from './psi.js';
@@ -5,14 +6,14 @@ import { psi } from './psi.js';
 export interface GuardedPsi {
   /** PSI without the part that sampling alone produces. */
   effect: number;
-  beyondChance: boolean;
-  /** PSI as a multiple of what sampling alone would give. */
-  dispersion: number;
+  /** Of the effect's square root: that of a normal with the same far tail. */
+  rootVariance: number;
 }
 
 const LEAST_EXPECTED_ROWS = 5;
 const LEAST_CATEGORY_SHARE = 0.01;
 const CONFIDENCE = 0.9999;
+const NORMAL_TAIL = probit(CONFIDENCE);
 
 /**
  * On few rows an empty bin alone takes PSI past 0.2. This merges bins, in the order given, until each group expects
@@ -50,15 +51,15 @@ export function guardedPsi(reference: readonly number[], current: readonly numbe
   } else addAt(after, after.length - 1, novel);
 
   const degrees = before.length - 1;
-  if (degrees === 0) return { effect: 0, beyondChance: false, dispersion: 1 };
+  const scale = 1 / rows + 1 / referenceRows;
+  if (degrees === 0) return { effect: 0, rootVariance: scale };
   const smoothed = psi(
-    before.map((count) => count + 0.5),
+    // The same share on both sides, or a group that the reference lacks would count by how large the reference is.
+    before.map((count) => count + 0.5 * Math.max(1, referenceRows / rows)),
     after.map((count) => count + 0.5),
   );
-  const scale = 1 / rows + 1 / referenceRows;
   return {
-    dispersion: smoothed / (degrees * scale),
     effect: smoothed - degrees * scale,
-    beyondChance: smoothed > scale * chiSquareQuantile(CONFIDENCE, degrees),
+    rootVariance: (scale * (chiSquareQuantile(CONFIDENCE, degrees) - degrees)) / NORMAL_TAIL ** 2,
   };
 }

@@ -136,7 +136,7 @@ export function timelineOf(simulation, { settings = {}, onDay = () => {} } = {})
   return {
     model,
     references: [],
-    tracks: [...versions].map(([version, own]) => newTrack(model, baseline, own, { version, hasReference: true })),
+    tracks: [...versions].map(([version, own]) => newTrack(model, baseline, own, { version })),
     calendar: calendarOf(model.calendar.regions, model.calendar.occasions),
     accepted: [],
     firstDay: FIRST_DAY,

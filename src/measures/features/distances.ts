@@ -4,32 +4,26 @@ import type { NumericBins } from '../../profile/layout.js';
 import { jensenShannon } from '../../stats/jensen-shannon.js';
 import { kolmogorovSmirnov } from '../../stats/kolmogorov-smirnov.js';
 import { wasserstein } from '../../stats/wasserstein.js';
-import type { Check, View } from '../check.js';
+import type { Check } from '../check.js';
 import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
-import { readPsi, referencePsiCounts } from './psi.js';
+import { measurePsi, referencePsiCounts } from './psi.js';
 
 /** A measure that is shown beside PSI. Under a user's threshold, PSI's test says whether chance could explain it. */
-function distance(id: CheckId, measure: (compared: Compared<NumericBins>, view: View) => number): Check {
+function distance(id: CheckId, measure: (compared: Compared<NumericBins>) => number): Check {
   return {
     id,
     spans: [1, 7],
     subjects: subjectsFor(id),
     alerts: isTop,
-    read: (view, subject) =>
-      reading<NumericBins>(view, subject, (compared) => ({
-        value: measure(compared, view),
-        baseline: 0,
-        get surprise() {
-          return readPsi(view, compared).surprise;
-        },
-      })),
+    measure: (view, subject) =>
+      reading<NumericBins>(view, subject, (compared) => ({ ...measurePsi(compared), value: measure(compared) })),
   };
 }
 
 export const distances = [
   distance('ks', ({ reference, current }) => kolmogorovSmirnov(reference.counts, current.counts)),
-  distance('js', (compared, view) =>
-    jensenShannon(referencePsiCounts(view, compared), psiCounts(compared.bins, compared.current.counts)),
+  distance('js', (compared) =>
+    jensenShannon(referencePsiCounts(compared), psiCounts(compared.bins, compared.current.counts)),
   ),
   distance('wasserstein', ({ bins, reference, current }) =>
     wasserstein(

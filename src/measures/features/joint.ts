@@ -1,15 +1,15 @@
 import { memo } from '../../plumbing/memo.js';
 import { at, total } from '../../stats/arrays.js';
-import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type View } from '../check.js';
+import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type View, type Window } from '../check.js';
 import { isTop } from '../columns.js';
 import { short } from '../numbers.js';
 import { referenceRelations, relationsIn, variedShares } from '../relations.js';
+import { riseOf } from '../shares.js';
 import type { Baseline, Track } from '../timeline.js';
-import { type Window, widened, wobble } from '../variation.js';
-import { driftedFeatures } from './psi.js';
+import { featurePsi } from './psi.js';
 
 const EFFECT = 0.2;
-const EVIDENCE = 5.5;
+const KEPT = 0.5;
 // The correlation of two rare flags rests on the few rows that have both.
 const FEWEST_SHARED_ROWS = 10;
 
@@ -35,16 +35,15 @@ function pairIn(window: Window, baseline: Baseline, features: [number, number]):
 
 /**
  * Each feature's most changed pair. One feature attached to the wrong rows changes all its pairs, so it takes them and
- * its partners are judged without it. A feature that drifted on its own is left out: PSI has reported it.
+ * its partners are judged without it.
  */
 const blamedPairs = memo((view: View): Map<number, Pair> => {
   const { baseline } = view.track;
-  const names = sampledFeatures(baseline);
-  const steady = [...names.keys()].filter((index) => !driftedFeatures(view).includes(names[index] as string));
+  const sampled = [...sampledFeatures(baseline).keys()];
   const [varied, { rows }] = [variedShares(baseline), relationsIn(view, baseline)];
   const overlap = (a: number, b: number): boolean => rows * at(varied, a) * at(varied, b) >= FEWEST_SHARED_ROWS;
-  let pairs = steady
-    .flatMap((a) => steady.flatMap((b) => (a < b && overlap(a, b) ? pairIn(view, baseline, [a, b]) : [])))
+  let pairs = sampled
+    .flatMap((a) => sampled.flatMap((b) => (a < b && overlap(a, b) ? pairIn(view, baseline, [a, b]) : [])))
     .filter((pair) => Number.isFinite(change(pair)));
   const blamed = new Map<number, Pair>();
   const pairsOf = (feature: number, among = pairs): Pair[] =>
@@ -54,35 +53,27 @@ const blamedPairs = memo((view: View): Map<number, Pair> => {
     const changed = pairs.filter((pair) => change(pair) > EFFECT / 2);
     if (changed.length === 0) break;
     const blame = (feature: number): number => total(pairsOf(feature, changed).map(change));
-    const culprit = steady.reduce((a, b) => (blame(b) > blame(a) ? b : a));
+    const culprit = sampled.reduce((a, b) => (blame(b) > blame(a) ? b : a));
     blamed.set(culprit, worst(pairsOf(culprit)));
     pairs = pairs.filter(({ features }) => !features.includes(culprit));
   }
-  for (const feature of steady) if (pairsOf(feature).length > 0) blamed.set(feature, worst(pairsOf(feature)));
+  for (const feature of sampled) if (pairsOf(feature).length > 0) blamed.set(feature, worst(pairsOf(feature)));
   return blamed;
 });
 
-function read(view: View, subject: string): Reading {
+function measure(view: View, subject: string): Reading {
   const { baseline } = view.track;
   const names = sampledFeatures(baseline);
   const pair = blamedPairs(view).get(names.indexOf(subject));
   const { rows } = relationsIn(view, baseline);
-  if (!pair || rows < FEWEST_ROWS)
-    return notEvaluable('It has no partner to compare it with: both must vary, and not have drifted on their own.');
-  const key = `joint ${pair.features}`;
-  const sampling = 1 / rows + 1 / referenceRelations(baseline).rows;
-  const excess = wobble(view, key, (window) => {
-    const difference = change(pairIn(window, baseline, pair.features));
-    return Number.isFinite(difference) ? { difference, variance: 1 / relationsIn(window, baseline).rows } : undefined;
-  });
-  const above = widened(view, key, EFFECT, (window) => change(pairIn(window, baseline, pair.features)));
+  if (!pair || rows < FEWEST_ROWS) return notEvaluable('It has no partner to compare it with: both must vary.');
   const partner = pair.features.map((index) => names[index]).find((name) => name !== subject);
   return {
     value: change(pair),
-    baseline: 0,
+    reference: 0,
+    size: pair.after / pair.before,
     // The largest of several changes is further out than any one would be.
-    surprise: change(pair) / Math.sqrt(sampling) - 1,
-    rule: { above, evidence: change(pair) / Math.sqrt(sampling + excess) / EVIDENCE },
+    samplingVariance: 1.5 * (1 / rows + 1 / referenceRelations(baseline).rows),
     detail: `Its correlation with ${partner} went from ${short(pair.before)} to ${short(pair.after)}.`,
   };
 }
@@ -91,11 +82,15 @@ export const joint: Check = {
   id: 'joint',
   spans: [1, 7],
   builtIn: {
-    limit: 'The rank correlation of two top features moves by 0.2, while each looks the same alone',
+    limit: 'The rank correlation of two top features moves suddenly by 0.2, while each looks the same alone',
     why: 'Columns that keep their shapes and lose their relations have usually been joined to the wrong rows.',
     action: 'Check the join that supplies this feature. Do not retrain until it is ruled out.',
+    // Weather makes and turns correlations. A wrong join can only take them away.
+    matters: (at) => (Math.abs(at.seen.size as number) < KEPT ? riseOf(EFFECT)(at) : {}),
+    explainedBy: featurePsi,
+    ignoresCalendar: true,
   },
   subjects: ({ baseline }: Track) => (sampledFeatures(baseline).length > 1 ? sampledFeatures(baseline) : []),
   alerts: isTop,
-  read,
+  measure,
 };

@@ -1,38 +1,23 @@
-import { psiBinOf } from '../../profile/bins.js';
-import { columnAt, type Profile } from '../../profile/profile.js';
+import { memo } from '../../plumbing/memo.js';
+import { psiBinOf, psiCounts } from '../../profile/bins.js';
+import type { Bins } from '../../profile/layout.js';
+import type { ColumnProfile } from '../../profile/profile.js';
 import { normalScores } from '../../stats/normal-scores.js';
 import { dot } from '../../stats/vectors.js';
-import type { Check, Measured, View } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { meanChange } from '../mean-change.js';
-import { isTooShortFor, ofReference } from '../variation.js';
-import { referencePsiCounts } from './psi.js';
+import type { Check, Observation } from '../check.js';
+import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
 
 const EFFECT = 0.2;
 
-function shiftSums(view: View, compared: Compared): (profile: Profile) => { sum: number; rows: number } {
-  const { index, bins } = compared;
-  const scores = ofReference(view.track.baseline, `normal scores ${index}`, () => {
-    const coarse = normalScores(referencePsiCounts(view, compared));
-    return Float64Array.from(psiBinOf(bins), (bin) => coarse[bin] as number);
-  });
-  return (profile) => ({ sum: dot(columnAt(profile, index).counts, scores), rows: valuesAt(profile, index) });
-}
+/** A number for each bin, which has a mean of 0 and a variance of 1 in the reference. */
+const binScores = memo(({ counts }: ColumnProfile, bins: Bins): Float64Array => {
+  const coarse = normalScores(psiCounts(bins, counts));
+  return Float64Array.from(psiBinOf(bins), (bin) => coarse[bin] as number);
+});
 
-function read(view: View, compared: Compared): Measured {
-  const { value, expected, surprise, error, z } = meanChange(
-    view,
-    `shift ${compared.index}`,
-    shiftSums(view, compared),
-    1,
-  );
-  return {
-    value: value - expected,
-    baseline: 0,
-    surprise,
-    error,
-    rule: isTooShortFor(view, compared.index) ? undefined : { above: EFFECT, below: -EFFECT, evidence: z / 4.5 },
-  };
+function measure({ bins, current, reference, values, referenceValues }: Compared): Observation {
+  const value = dot(current.counts, binScores(reference, bins)) / values;
+  return { value, reference: 0, samplingVariance: 1 / values + 1 / referenceValues };
 }
 
 export const shift: Check = {
@@ -40,11 +25,13 @@ export const shift: Check = {
   spans: [1, 7],
   bySegment: true,
   builtIn: {
-    limit: 'A top numeric feature moves 0.2 standard deviations from the same weekdays of the reference',
+    limit:
+      'A top numeric feature moves suddenly by 0.2 standard deviations, to conditions that the model is not known to handle',
     why: 'A steady move one way changes the scores long before it takes PSI past 0.2.',
     action: 'Decide whether the shift is real. If it is, watch the estimated performance; if not, fix the source.',
+    matters: ({ usual }) => ({ above: usual + EFFECT, below: usual - EFFECT }),
   },
   subjects: subjectsFor('shift'),
   alerts: isTop,
-  read: (view, subject) => reading(view, subject, (compared) => read(view, compared)),
+  measure: (view, subject) => reading(view, subject, measure),
 };

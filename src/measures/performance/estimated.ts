@@ -3,10 +3,9 @@ import { taskOf } from '../../estimate/tasks.js';
 import { memo } from '../../plumbing/memo.js';
 import { mergeProfiles } from '../../profile/profile.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
-import { subjectsFor } from '../columns.js';
-import { driftedFeatures } from '../features/psi.js';
-import { widened } from '../variation.js';
-import { readRealised } from './realised.js';
+import { reading, subjectsFor } from '../columns.js';
+import { measurePsi, PSI_LIMIT } from '../features/psi.js';
+import { measureRealised, realised } from './realised.js';
 import {
   bounded,
   goodness,
@@ -64,7 +63,12 @@ const bestEstimate = memo((view: View): Estimate => {
   };
 });
 
-function readEstimate(view: View, metric: string, estimateOf: (view: View) => Estimate): Reading {
+function hasDrifted(view: View, feature: string): boolean {
+  const seen = reading(view, feature, measurePsi);
+  return 'level' in seen && (seen.level as number) ** 2 > PSI_LIMIT.watchAbove;
+}
+
+function measureEstimate(view: View, metric: string, estimateOf: (view: View) => Estimate): Reading {
   const { track } = view;
   const measure = whyNoEstimate(view) ?? estimateOf(view)(metric);
   if (typeof measure === 'string') return notEvaluable(measure);
@@ -73,33 +77,19 @@ function readEstimate(view: View, metric: string, estimateOf: (view: View) => Es
   const value = bounded(track, metric, measure.value);
   const shown = { value, interval: interval(track, metric, value, measure.labelVariance + measure.fitVariance) };
   const before = measureOr(standing.realised(metric));
-  const error = Math.sqrt(measure.rowVariance + measure.fitVariance) || 1e-12;
-  if (!before) return { ...shown, surprise: 0, error };
+  const samplingVariance = measure.rowVariance + measure.fitVariance + (before?.rowVariance ?? 0);
+  const seen = { ...shown, reference: before?.value, samplingVariance };
+  if (!before || !isHeadline(track, metric)) return seen;
 
-  const surprise = Math.abs(value - before.value) / Math.sqrt(error ** 2 + before.rowVariance);
-  if (!isHeadline(track, metric)) return { ...shown, baseline: before.value, surprise, error };
-  const matters = widened(
-    view,
-    `estimated ${metric}`,
-    taskOf(track.model).matters(before.value).estimated,
-    ({ profile }) => {
-      const window = measureOr(standing.frozen.score({ profile })(metric));
-      return goodness(metric) * (before.value + optimism(standing, metric) - (window?.value ?? Number.NaN));
-    },
-  );
-  const suspect =
-    goodness(metric) * (value - before.value) > matters / 3 && surprise > 3 ? driftedFeatures(view)[0] : undefined;
+  const gain = goodness(metric) * (value - before.value);
+  const isGain =
+    gain > Math.max(taskOf(track.model).matters(before.value).estimated / 3, 3 * Math.sqrt(samplingVariance));
+  const isGuess = matureAtEnd(view) < view.span.from;
+  const suspect = isGain && isGuess ? track.top.find((feature) => hasDrifted(view, feature)) : undefined;
   const caution =
     suspect &&
     `It improved while ${suspect} drifted. That is suspect: unfamiliar inputs can make a model sure and wrong.`;
-  return {
-    ...shown,
-    baseline: before.value,
-    surprise,
-    error,
-    caution,
-    rule: worseBy(track, metric, before.value, matters, surprise / 3.5),
-  };
+  return { ...seen, caution };
 }
 
 export const estimated: Check = {
@@ -112,12 +102,15 @@ export const estimated: Check = {
     why: 'The rows now being scored are ones that the model handles worse, and labels will take weeks to confirm it.',
     action: 'Review for retraining.',
     opensReview: true,
+    matters: worseBy('estimated'),
+    anchored: true,
+    straysAs: realised,
   },
   subjects: subjectsFor('estimated'),
   alerts: isHeadline,
-  read(view, metric) {
+  measure(view, metric) {
     const labelsAreIn = matureAtEnd(view) >= view.span.to && !whyNotRealised(view) && !isTooBroken(view);
-    return labelsAreIn ? readRealised(view, metric) : readEstimate(view, metric, bestEstimate);
+    return labelsAreIn ? measureRealised(view, metric) : measureEstimate(view, metric, bestEstimate);
   },
 };
 
@@ -127,5 +120,5 @@ export const cbpe: Check = {
   bySegment: true,
   subjects: subjectsFor('cbpe'),
   alerts: isHeadline,
-  read: (view, metric) => readEstimate(view, metric, plainEstimate),
+  measure: (view, metric) => measureEstimate(view, metric, plainEstimate),
 };

@@ -1,13 +1,11 @@
 import { taskOf } from '../../estimate/tasks.js';
 import { memo } from '../../plumbing/memo.js';
-import { type Check, notEvaluable, type Reading, type View } from '../check.js';
+import { type Bounds, type Case, type Check, notEvaluable, type Reading, type View, type Window } from '../check.js';
 import { subjectsFor } from '../columns.js';
 import type { Track } from '../timeline.js';
-import { comparableLength, type Residual, type Window, wobble } from '../variation.js';
 import {
   goodness,
   isHeadline,
-  isWellLabelled,
   measureOr,
   optimism,
   realisedIn,
@@ -18,10 +16,15 @@ import {
   Z_95,
 } from './standing.js';
 
-// With fewer rows of the rarer class, the gap's distribution is too skewed for its standard error, so it needs more.
-const FEWEST_EVENTS = 100;
+// With about this many rows of the rarer class, or fewer, the gap has a long tail that its standard error misses.
+const FEW_EVENTS = 20;
 
-type Gap = Residual & { events: number; seenVariance: number };
+interface Gap {
+  difference: number;
+  variance: number;
+  events: number;
+  seenVariance: number;
+}
 
 const gapsIn = memo((window: Window, track: Track): ((metric: string) => Gap | string) => {
   const standing = standingOf(track) as Standing;
@@ -42,15 +45,7 @@ const gapsIn = memo((window: Window, track: Track): ((metric: string) => Gap | s
 /** The frozen estimate less the truth, less that difference in the reference. The track must have a standing. */
 export const gapIn = (track: Track, window: Window, metric: string): Gap | string => gapsIn(window, track)(metric);
 
-/** How far the frozen estimate and the truth drifted apart between the reference's own windows, beyond sampling. */
-function gapWobble(view: View, metric: string): number {
-  return wobble(view, `gap ${metric}`, (window) => {
-    const found = isWellLabelled(window.profile) ? gapIn(view.track, window, metric) : undefined;
-    return typeof found === 'string' ? undefined : found;
-  });
-}
-
-function read(view: View, metric: string): Reading {
+function measure(view: View, metric: string): Reading {
   const { track, profile } = view;
   const unmeasured = whyNotRealised(view) ?? whyNoEstimate(view);
   if (unmeasured) return unmeasured;
@@ -61,23 +56,20 @@ function read(view: View, metric: string): Reading {
   const value = found.difference;
   // A regression's errors have no bound, and one huge error is a wide spread, not a drift.
   const variance = Math.max(found.variance, track.baseline.layout.probabilities ? 0 : found.seenVariance);
-  const sampling = Math.max(variance + (found.variance * rows) / standing.frozen.rows, 1e-12);
-  const error = Math.sqrt(sampling);
-  const measured = {
+  const sampling = variance + (found.variance * rows) / standing.frozen.rows;
+  const reach = Z_95 * Math.sqrt(sampling);
+  return {
     value,
     rows,
-    baseline: 0,
-    surprise: Math.abs(value) / error,
-    error,
-    interval: [value - Z_95 * error, value + Z_95 * error] as [number, number],
+    reference: 0,
+    samplingVariance: sampling * (1 + FEW_EVENTS / Math.max(1, found.events)),
+    interval: [value - reach, value + reach],
   };
-  if (!isHeadline(track, metric)) return measured;
+}
 
-  const z = Math.abs(value) / Math.sqrt(sampling + gapWobble(view, metric));
-  const needed = found.events < FEWEST_EVENTS ? 6 : comparableLength(view) === 1 ? 4.25 : 3.5;
-  const evidence = found.events < FEWEST_EVENTS / 5 ? 0 : z / needed;
-  const matters = taskOf(track.model).matters(measureOr(standing.realised(metric))?.value ?? 0).gap;
-  return { ...measured, rule: goodness(metric) > 0 ? { above: matters, evidence } : { below: -matters, evidence } };
+function matters({ track, subject }: Case): Bounds {
+  const distance = taskOf(track.model).matters(measureOr(standingOf(track)?.realised(subject))?.value ?? 0).gap;
+  return goodness(subject) > 0 ? { above: distance } : { below: -distance };
 }
 
 export const gap: Check = {
@@ -91,8 +83,10 @@ export const gap: Check = {
     why: 'The same inputs now lead to other outcomes. This is concept drift, which only labels can show.',
     action: 'Review for retraining on recent labels.',
     opensReview: true,
+    matters,
+    anchored: true,
   },
   subjects: subjectsFor('gap'),
   alerts: isHeadline,
-  read,
+  measure,
 };

@@ -2,16 +2,15 @@ import { baseMetric, LOWER_IS_BETTER } from '../../config/catalog.js';
 import { classesOf, headlineMetric } from '../../config/model.js';
 import type { Frozen, Measure, Scorer, TaskContext } from '../../estimate/task.js';
 import { taskOf } from '../../estimate/tasks.js';
-import { memo } from '../../plumbing/memo.js';
+import { cached, memo } from '../../plumbing/memo.js';
 import type { DayProfile, Profile } from '../../profile/profile.js';
 import { mergeProfiles } from '../../profile/profile.js';
-import { clamp } from '../../stats/arrays.js';
-import { FEWEST_ROWS, notEvaluable, type Rule, type Unmeasured, type View } from '../check.js';
+import { clamp, total } from '../../stats/arrays.js';
+import { type Bounds, type Case, FEWEST_ROWS, notEvaluable, type Unmeasured, type View } from '../check.js';
 import { valuesAt } from '../columns.js';
 import { percent } from '../numbers.js';
 import { coverageOf, LEAST_COVERAGE } from '../quality/labels.js';
-import type { Track } from '../timeline.js';
-import { ofReference } from '../variation.js';
+import type { Baseline, Track } from '../timeline.js';
 
 const MOST_BLOCKED = 0.1;
 export const Z_95 = 1.96;
@@ -42,10 +41,12 @@ export interface Standing {
   estimated: Scorer;
 }
 
+const standings = new WeakMap<Baseline, Standing | undefined>();
+
 /** Absent while the reference has too few labels. Days with many labels missing would bias it, and are left out. */
 export function standingOf(track: Track): Standing | undefined {
   const { baseline } = track;
-  return ofReference(baseline, 'standing', () => {
+  return cached(standings, baseline, () => {
     const days = [...baseline.days.values()].filter((day) => isWellLabelled(day));
     const whole = mergeProfiles(baseline.layout, days);
     if ((whole.outcomes?.labelled ?? 0) < FEWEST_ROWS) return undefined;
@@ -70,7 +71,8 @@ export function optimism({ realised, estimated }: Standing, metric: string): num
   return truth && estimate ? estimate.value - truth.value : 0;
 }
 
-export const isTooBroken = (view: View): boolean => view.blockedShare() > MOST_BLOCKED;
+export const isTooBroken = ({ days, profile, isBlocked }: View): boolean =>
+  total(days.map(([day, { rows }]) => (isBlocked(day) ? rows : 0))) > MOST_BLOCKED * profile.rows;
 
 /** Why nothing can be estimated for this span, if so. */
 export function whyNoEstimate(view: View): Unmeasured | undefined {
@@ -95,17 +97,13 @@ export const isHeadline = ({ model }: Track, subject: string | null): boolean =>
 /** +1 where a higher value is better. */
 export const goodness = (metric: string): number => (LOWER_IS_BETTER.includes(baseMetric(metric)) ? -1 : 1);
 
-/** A rule on the side where a metric is worse. Only the headline metric has built-in limits. */
-export function worseBy(
-  track: Track,
-  metric: string,
-  baseline: number,
-  distance: number,
-  evidence: number,
-): Rule | undefined {
-  if (!isHeadline(track, metric)) return undefined;
-  return goodness(metric) > 0 ? { below: baseline - distance, evidence } : { above: baseline + distance, evidence };
-}
+/** The nearest value of the headline metric that matters to a check. */
+export const worseBy =
+  (check: 'estimated' | 'realised') =>
+  ({ track, subject, usual }: Case): Bounds => {
+    const distance = taskOf(track.model).matters(usual)[check];
+    return goodness(subject) > 0 ? { below: usual - distance } : { above: usual + distance };
+  };
 
 export function bounded({ baseline }: Track, metric: string, value: number): number {
   if (metric === 'business_value' || metric === 'bias') return value;

@@ -4,9 +4,8 @@ import { cached, memo } from '../../plumbing/memo.js';
 import { type DayProfile, mergeProfiles } from '../../profile/profile.js';
 import { total } from '../../stats/arrays.js';
 import { type Forecast, forecast } from '../../stats/forecast.js';
-import type { View } from '../check.js';
+import type { View, Window } from '../check.js';
 import type { Track } from '../timeline.js';
-import type { Window } from '../variation.js';
 import { gapIn } from './gap.js';
 import { isWellLabelled, type Standing } from './standing.js';
 

@@ -1,58 +1,56 @@
-import { columnAt } from '../../profile/profile.js';
-import { at } from '../../stats/arrays.js';
-import type { Vector } from '../../stats/vectors.js';
-import type { Check, Reading, View } from '../check.js';
-import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
-import { isDayLevel, mayBeNewByChance } from '../day-level.js';
-import { lumpiness } from '../lumpiness.js';
-import { ofReference, referenceWindows } from '../variation.js';
+import { memo } from '../../plumbing/memo.js';
+import type { ColumnProfile } from '../../profile/profile.js';
+import { ARCSINE } from '../../stats/scales.js';
+import type { Check, Observation } from '../check.js';
+import { type Compared, reading, subjectsFor } from '../columns.js';
+import { shareOf } from '../shares.js';
 
-const CHANCE = 1e-6;
+const ALMOST_ALL = 0.999;
 const NEARLY_CONSTANT = 0.9;
 
-function largest(counts: Vector): number {
+/** Bins that the reference left empty are wide, and can hold all the rows of a day in another unit. */
+function largestBin({ counts }: ColumnProfile, reference: ColumnProfile): number {
   let most = 0;
-  for (let bin = 0; bin < counts.length; bin++) if ((counts[bin] as number) > most) most = counts[bin] as number;
+  for (let bin = 0; bin < counts.length; bin++)
+    if ((counts[bin] as number) > most && reference.counts[bin] !== 0) most = counts[bin] as number;
   return most;
 }
 
-function read(view: View, compared: Compared): Reading {
-  const { index, bins, current, reference, values, referenceValues } = compared;
-  const { baseline } = view.track;
-  const usual = ofReference(baseline, `largest ${index}`, () => largest(reference.counts) / referenceValues);
-  const value = largest(current.counts) / values;
-  if (current.constant === undefined)
-    return { value, baseline: usual, surprise: value > usual ? Number.POSITIVE_INFINITY : 0 };
+const largestInReference = memo((reference: ColumnProfile) => largestBin(reference, reference));
 
-  const bin = current.counts.findIndex(Boolean);
-  const days = baseline.span ? referenceWindows(baseline, 1).map(({ profile }) => columnAt(profile, index)) : [];
-  // The last bin of a category holds many values, so its share says nothing of this one.
-  const isLumped = bins.type === 'categorical' && bin === bins.levels.length;
-  const shares = [reference, ...days].map((column) =>
-    isLumped && column.constant === undefined ? 0 : at(column.counts, bin) / valuesIn(column),
+/** A feature such as an exchange rate is constant every day, so only its value can show that it was left empty. */
+function isZeroed({ bins, current, reference }: Compared): boolean {
+  if (bins.type !== 'numeric' || current.constant !== 0 || reference.constant !== undefined) return false;
+  const [low, high] = bins.usual;
+  return Math.max(low, -high) > 2 * (high - low);
+}
+
+function measure(compared: Compared): Observation {
+  const { current, reference, values, referenceValues } = compared;
+  const seen = shareOf(
+    [current.constant === undefined ? largestBin(current, reference) : values, values],
+    [largestInReference(reference), referenceValues],
   );
-  const wasNearly = shares.some((share) => share > NEARLY_CONSTANT);
-  const evidence = ((values / lumpiness(view.track)) * Math.log(at(shares, 0) || CHANCE)) / Math.log(CHANCE);
-  const isZeroed = bins.type === 'numeric' && current.constant === 0 && !mayBeNewByChance(baseline, compared);
-  return {
-    value,
-    baseline: Math.min(usual, NEARLY_CONSTANT),
-    surprise: 3 * evidence,
-    blocks: !wasNearly,
-    exempt: shares.includes(1) || (isDayLevel(baseline, index) && !isZeroed) || undefined,
-    rule: { above: 0.999, evidence },
-    detail: 'Every row has the same value.',
-  };
+  if (isZeroed(compared)) seen.broken = 'Every row is 0, which is far from any value in the reference.';
+  // One bin can hold all the rows and many values.
+  if (current.constant === undefined) seen.value = Math.min(seen.value, ALMOST_ALL);
+  else seen.detail = 'Every row has the same value.';
+  return seen;
 }
 
 export const constant: Check = {
   id: 'constant',
   spans: [1],
+  scale: ARCSINE,
   builtIn: {
-    limit: 'Every row has one value, which no day of the reference had',
+    limit: 'Every row has one value, in a column whose days usually vary',
     why: 'A column that stops varying has been filled with a default, and the model has lost what it told.',
     action: 'Hold the batch, repair the column upstream and score it again. Do not retrain.',
+    matters: ({ usual }) => ({ above: Math.max(usual, ALMOST_ALL) }),
+    isHarmless: ({ seen }) => seen.value < 1,
+    habitFrom: 0.6,
+    blocks: ({ usual }) => usual <= NEARLY_CONSTANT,
   },
   subjects: subjectsFor('constant'),
-  read: (view, subject) => reading(view, subject, (compared) => read(view, compared)),
+  measure: (view, subject) => reading(view, subject, measure, 10),
 };

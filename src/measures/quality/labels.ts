@@ -1,10 +1,13 @@
+import { memo } from '../../plumbing/memo.js';
 import type { Profile } from '../../profile/profile.js';
+import { total } from '../../stats/arrays.js';
+import { ARCSINE } from '../../stats/scales.js';
 import { shareSurprise } from '../../stats/share-surprise.js';
 import type { Check, Reading, View } from '../check.js';
 import { valuesAt } from '../columns.js';
 import { percent } from '../numbers.js';
-import type { Track } from '../timeline.js';
-import { shareRise } from './share-rise.js';
+import { type Count, riseOf, shareOf } from '../shares.js';
+import type { Baseline, Track } from '../timeline.js';
 
 export const LEAST_COVERAGE = 0.9;
 
@@ -29,20 +32,19 @@ function feedCoverage({ timeline, track, days, profile }: View): number {
 /** The share of scored rows that have a label. */
 export const coverageOf = (view: View): number => labelledShare(view.profile) * feedCoverage(view);
 
-function readCoverage(view: View): Reading {
-  const labelledDays = [...view.track.baseline.days.values()].filter(({ outcomes }) => outcomes?.labelled);
-  const [had, of] = labelledDays.reduce(
-    ([a, b], day) => [a + (day.outcomes?.labelled ?? 0), b + valuesAt(day, 0)],
-    [0, 0],
-  );
-  const [value, rows, baseline] = [coverageOf(view), valuesAt(view.profile, 0), of > 0 ? Math.min(1, had / of) : 1];
+/** A reference whose labels have yet to mature is taken to have them all. */
+const referenceCoverage = memo(({ days }: Baseline): Count => {
+  const labelled = [...days.values()].filter(({ outcomes }) => outcomes?.labelled);
+  const rows = total(labelled.map((day) => valuesAt(day, 0)));
+  return rows > 0 ? [total(labelled.map(({ outcomes }) => outcomes?.labelled ?? 0)), rows] : [1, 1];
+});
+
+function measureCoverage(view: View): Reading {
+  const [value, rows] = [coverageOf(view), valuesAt(view.profile, 0)];
   if (rows === 0) return { status: 'not_evaluable', reason: 'No row has a score.' };
-  const surprise = Math.abs(shareSurprise(value * rows, rows, baseline * (of || rows), of || rows));
   return {
+    ...shareOf([value * rows, rows], referenceCoverage(view.track.baseline)),
     value,
-    baseline,
-    surprise,
-    rule: { below: Math.min(LEAST_COVERAGE, baseline - 0.05), evidence: surprise / 4 },
     caution:
       value < LEAST_COVERAGE
         ? `Only ${percent(value)} of rows have a label, too few to measure performance.`
@@ -54,26 +56,35 @@ function readCoverage(view: View): Reading {
 export const labelCoverage: Check = {
   id: 'label_coverage',
   spans: [7],
+  scale: ARCSINE,
   needsMatureLabels: true,
   builtIn: {
     limit: 'Under 90% of mature rows have a label, and 5 points fewer than in the reference',
     why: 'Missing labels are rarely a random part of the rows, so performance cannot be measured without them.',
     action: 'Check the label feed and the join key. Until they are back, concept drift cannot be seen.',
+    matters: ({ usual }) => ({ below: Math.min(LEAST_COVERAGE, usual - 0.05) }),
+    anchored: true,
+    ignoresCalendar: true,
   },
   subjects: withLabels,
-  read: readCoverage,
+  measure: measureCoverage,
 };
+
+const invalidIn = ({ outcomes, rows }: Profile): Count => [outcomes?.invalid ?? 0, rows];
 
 export const invalidLabels: Check = {
   id: 'invalid_labels',
   spans: [7],
+  scale: ARCSINE,
   needsMatureLabels: true,
   builtIn: {
     limit: 'Labels that are not a known class, or that contradict each other, are up 1 point',
     why: 'Such rows are left out of every metric, and a new class is one that the model can never predict.',
     action: 'Check how the label is spelled at its source, and whether a class was added.',
+    matters: riseOf(0.01),
+    anchored: true,
+    ignoresCalendar: true,
   },
   subjects: withLabels,
-  read: (view) =>
-    shareRise(view, 'invalid labels', 0.01, ({ outcomes, rows }) => ({ sum: outcomes?.invalid ?? 0, rows })),
+  measure: ({ profile, track }) => shareOf(invalidIn(profile), invalidIn(track.baseline.whole)),
 };

@@ -1,36 +1,38 @@
-import { type Check, notEvaluable, type View } from '../check.js';
-import { subjectsFor, valuesAt } from '../columns.js';
-import { referenceWindows } from '../variation.js';
-import { shareRise } from './share-rise.js';
+import { ARCSINE } from '../../stats/scales.js';
+import { type Bounds, type Case, type Check, notEvaluable } from '../check.js';
+import { compare, subjectsFor } from '../columns.js';
+import { shareOf } from '../shares.js';
 
 const RISE = 0.05;
+// A holdout has usually been cleaned, so production's first days may differ from it by this much.
+const RISE_WITHOUT_HISTORY = 0.25;
 
-/** A column that is nearly always empty cannot rise by five points, and can still die. */
-function allowedRise({ track: { baseline }, profile }: View, index: number): number {
-  const usualValues = valuesAt(baseline.whole, index);
-  if (valuesAt(profile, index) > 0 || usualValues === 0) return RISE;
-  const wasEverEmpty = referenceWindows(baseline, 1).some((day) => valuesAt(day.profile, index) === 0);
-  return wasEverEmpty ? RISE : Math.min(RISE, (0.5 * usualValues) / baseline.whole.rows);
+function matters({ track, seen, usual, hasHistory }: Case): Bounds {
+  const isFromHoldout = track.baseline.ownSource && !hasHistory;
+  // A column that is nearly always empty cannot rise by five points, and can still die.
+  const rise = seen.value === 1 ? Math.min(RISE, (1 - usual) / 2) : isFromHoldout ? RISE_WITHOUT_HISTORY : RISE;
+  return { above: usual + rise };
 }
 
 export const nullRate: Check = {
   id: 'null_rate',
   spans: [1],
+  scale: ARCSINE,
   bySegment: true,
   builtIn: {
-    limit: 'Up 5 points on the reference',
+    limit: 'Up 5 points on what is usual',
     why: 'A jump in missing values nearly always comes from a broken join or feed, and the model scores those rows on a guess.',
     action: 'Hold the batch, fix the source and score it again. Do not retrain.',
+    matters,
+    isHarmless: ({ seen }) => seen.value <= RISE,
+    habitFrom: 0.9,
+    blocks: ({ seen, usual }) => seen.value - usual > RISE,
   },
   subjects: subjectsFor('null_rate'),
-  read(view, subject) {
+  measure(view, subject) {
     if (view.profile.lost.includes(subject)) return notEvaluable('The source no longer has this column.', 1);
-    const index = view.track.baseline.columns.get(subject) as number;
-    const reading = shareRise(view, `missing ${index}`, allowedRise(view, index), (profile) => ({
-      sum: Math.max(0, profile.rows - valuesAt(profile, index)),
-      rows: profile.rows,
-    }));
-    reading.blocks = reading.value - (reading.baseline as number) > RISE;
-    return reading;
+    const { values, referenceValues } = compare(view, subject);
+    const [rows, referenceRows] = [view.profile.rows, view.track.baseline.whole.rows];
+    return shareOf([Math.max(0, rows - values), rows], [referenceRows - referenceValues, referenceRows]);
   },
 };

@@ -1,47 +1,75 @@
+import { memo } from '../../plumbing/memo.js';
 import { rowsOutside } from '../../profile/bins.js';
 import { rangeEdges, SCORE_RANGE } from '../../profile/edges.js';
 import type { NumericBins } from '../../profile/layout.js';
-import { columnAt } from '../../profile/profile.js';
-import type { Check, Measured, Rule, View } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import type { Summed } from '../mean-change.js';
-import { ofReference } from '../variation.js';
-import { shareRise, unlessByChance } from './share-rise.js';
+import { ARCSINE } from '../../stats/scales.js';
+import type { Check, Observation, Seen, View } from '../check.js';
+import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { shareOf } from '../shares.js';
+import type { Track } from '../timeline.js';
+import { independentValues } from './independent-values.js';
+
+// Drift takes a few rows out of any range, and in a minor feature drift is no reason to alert.
+const RISE = { top: 0.1, minor: 0.25 };
+const FAR_IN_WIDTHS = 2;
 
 /** The range that values must keep to, as a left-closed pair of edges. */
-function declared({ track: { model, baseline } }: View, subject: string, index: number): [number, number] | undefined {
-  return ofReference(baseline, `declared ${index}`, () => {
-    const isScore = index < baseline.layout.outputs && baseline.layout.probabilities;
-    const range = isScore ? SCORE_RANGE : model.features.find(({ name }) => name === subject)?.range;
-    return range && rangeEdges(range);
-  });
+const declared = memo(({ model, baseline: { layout, columns } }: Track, subject: string) => {
+  const isScore = (columns.get(subject) as number) < layout.outputs && layout.probabilities;
+  const range = isScore ? SCORE_RANGE : model.features.find(({ name }) => name === subject)?.range;
+  return range && rangeEdges(range);
+});
+
+/** Rows that lie well beyond anything in the reference, as a placeholder such as -999 does and a heat wave does not. */
+export function rowsFarOutside({ bins, current }: Compared<NumericBins>): number {
+  const [low, high] = bins.usual;
+  const reach = FAR_IN_WIDTHS * (high - low);
+  const [from, to] = [
+    bins.edges.findLast((edge) => edge <= low - reach),
+    bins.edges.find((edge) => edge >= high + reach),
+  ];
+  return rowsOutside(bins, current.counts, from ?? Number.NEGATIVE_INFINITY, to ?? Number.POSITIVE_INFINITY);
 }
 
-function read(view: View, subject: string, compared: Compared<NumericBins>): Measured {
-  const { index, bins } = compared;
-  const range = declared(view, subject, index);
-  const outside: Summed = (profile) => ({
-    sum: rowsOutside(bins, columnAt(profile, index).counts, ...(range ?? bins.usual)),
-    rows: valuesAt(profile, index),
-  });
-  // Drift takes a few rows out of any range, and in a minor feature drift is no reason to alert.
-  const rise = isTop(view.track, subject) ? 0.1 : 0.25;
-  if (!range) return unlessByChance(view, compared, shareRise(view, `range ${index}`, rise, outside));
-  const measured = shareRise(view, `range ${index}`, 0, outside);
-  const rule = measured.baseline === 0 ? { above: 0, evidence: Number.POSITIVE_INFINITY } : (measured.rule as Rule);
-  const surprise = measured.baseline === 0 ? Number.POSITIVE_INFINITY : measured.surprise;
-  return { ...measured, rule, surprise, blocks: true, detail: 'These values are outside the range that is allowed.' };
+const referenceOutside = memo(({ counts }: Compared['reference'], bins: NumericBins): number =>
+  rowsOutside(bins, counts, ...bins.usual),
+);
+
+function measure(view: View, subject: string, compared: Compared<NumericBins>): Observation {
+  const { bins, current, reference, values, referenceValues } = compared;
+  const range = declared(view.track, subject);
+  const outside = rowsOutside(bins, current.counts, ...(range ?? bins.usual));
+  if (range) {
+    const before = rowsOutside(bins, reference.counts, ...range);
+    const seen = shareOf([outside, values], [before, referenceValues]);
+    const detail = 'These values are outside the range that is allowed.';
+    return { ...seen, detail, samplingVariance: before === 0 ? 0 : seen.samplingVariance };
+  }
+  const comeTogether = outside > 0 && rowsFarOutside(compared) < outside / 2;
+  return shareOf(
+    [outside, values],
+    [referenceOutside(reference, bins), referenceValues],
+    comeTogether ? independentValues(view, compared) : values,
+  );
 }
+
+const isDeclared = ({ track, subject }: Seen): boolean => declared(track, subject) !== undefined;
 
 export const range: Check = {
   id: 'range',
   spans: [1],
+  scale: ARCSINE,
   builtIn: {
     limit:
-      'Any score outside 0 to 1, or value outside a declared range; else 10% of rows (25% for a minor feature) outside the reference range',
+      'Any score outside 0 to 1, or value outside a declared range; else rows outside the reference range up 10 points (25 for a minor feature)',
     why: 'The model was never tested on such values, and they usually come from a fault upstream.',
     action: 'Find where the values come from. If they are wrong, fix the source and score the batch again.',
+    matters: (at) => ({
+      above: at.usual + (isDeclared(at) ? 0 : isTop(at.track, at.subject) ? RISE.top : RISE.minor),
+    }),
+    isHarmless: (at) => at.seen.value <= (isDeclared(at) ? 0 : RISE.top),
+    blocks: isDeclared,
   },
   subjects: subjectsFor('range'),
-  read: (view, subject) => reading<NumericBins>(view, subject, (compared) => read(view, subject, compared), 1),
+  measure: (view, subject) => reading<NumericBins>(view, subject, (compared) => measure(view, subject, compared), 1),
 };

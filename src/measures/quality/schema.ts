@@ -8,6 +8,9 @@ export const schema: Check = {
     limit: 'Any configured column is missing',
     why: 'A model that loses an input usually goes on scoring, with a default in its place.',
     action: 'Hold the batch and restore the column upstream. If it was renamed on purpose, update the configuration.',
+    matters: () => ({}),
+    isHarmless: () => true,
+    blocks: () => true,
   },
   subjects(track) {
     const { predictions, segments } = track.model;
@@ -19,12 +22,12 @@ export const schema: Check = {
       ]),
     ];
   },
-  read({ profile }, subject) {
+  measure({ profile }, subject) {
     const lost = profile.lost.includes(subject);
     return {
       value: Number(lost),
-      baseline: 0,
-      surprise: 0,
+      reference: 0,
+      samplingVariance: 0,
       broken: lost ? 'The source no longer has this column.' : undefined,
     };
   },

@@ -1,22 +1,31 @@
+import { quantile } from 'simple-statistics';
 import { memo } from '../../plumbing/memo.js';
-import { binMeans, binMiddles, binOf, rowsOutside } from '../../profile/bins.js';
-import type { NumericBins } from '../../profile/layout.js';
-import { type ColumnProfile, columnAt } from '../../profile/profile.js';
-import { at } from '../../stats/arrays.js';
+import { binMeans, binMiddles, binOf } from '../../profile/bins.js';
+import { binsAt, type NumericBins } from '../../profile/layout.js';
+import { type ColumnProfile, columnAt, mergeProfiles } from '../../profile/profile.js';
+import { total } from '../../stats/arrays.js';
+import { LOGARITHM } from '../../stats/scales.js';
 import type { Vector } from '../../stats/vectors.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
-import { type Compared, reading, subjectsFor } from '../columns.js';
-import { lumpiness } from '../lumpiness.js';
-import { ofReference, widened } from '../variation.js';
+import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
+import type { Baseline } from '../timeline.js';
+import { independentValues } from './independent-values.js';
 
 const FOLD = 8;
 const FEWEST_VALUES = 10;
+const STRAY_VALUES = 0.001;
 
 const logSize = (value: number): number => Math.log(Math.abs(value));
 const logMiddles = memo((bins: NumericBins): Vector => binMiddles(bins).map(logSize));
 
-/** The mean and variance of the logarithm of the values' sizes. Zero has no size, and is the same in every unit. */
-function sizes(bins: NumericBins, column: ColumnProfile): { rows: number; mean: number; variance: number } {
+interface Sizes {
+  rows: number;
+  mean: number;
+  variance: number;
+}
+
+/** Of the logarithms of the values' sizes. Zero has no size, and is the same in every unit. */
+function sizesIn(column: ColumnProfile, bins: NumericBins): Sizes {
   const { counts } = column;
   const logs = counts[0] || counts.at(-1) ? binMeans(bins, column).map(logSize) : logMiddles(bins);
   let [rows, sum, squares] = [0, 0, 0];
@@ -31,45 +40,62 @@ function sizes(bins: NumericBins, column: ColumnProfile): { rows: number; mean: 
   return { rows, mean: sum / rows, variance: Math.max(0, squares / rows - (sum / rows) ** 2) };
 }
 
-function read(view: View, { index, bins, current, reference }: Compared<NumericBins>): Reading {
-  const [now, before] = [
-    sizes(bins, current),
-    ofReference(view.track.baseline, `sizes ${index}`, () => sizes(bins, reference)),
-  ];
+const referenceSizes = memo(sizesIn);
+
+const isNear = (ratio: number): boolean => Math.abs(Math.log(ratio)) < Math.log(FOLD) / 2;
+
+/** The reference without its days in another unit: how sizes vary there, and the bins that hold its values. */
+const inUsualUnit = memo(({ layout, days }: Baseline, index: number) => {
+  const bins = binsAt(layout, index) as NumericBins;
+  const daily = [...days.values()]
+    .map((day) => ({ day, ...sizesIn(columnAt(day, index), bins) }))
+    .filter(({ rows }) => rows > 0);
+  const usual = quantile(
+    daily.map(({ mean }) => mean),
+    0.5,
+  );
+  const alike = daily.filter(({ mean }) => isNear(Math.exp(mean - usual))).map(({ day }) => day);
+  const column = columnAt(mergeProfiles(layout, alike), index);
+  const [values, held] = [valuesIn(column), new Set<number>()];
+  let below = 0;
+  column.counts.forEach((count, bin) => {
+    if (below + count > STRAY_VALUES * values && below < (1 - STRAY_VALUES) * values) held.add(bin);
+    below += count;
+  });
+  return { variance: Math.max(0.01, sizesIn(column, bins).variance || 0), held };
+});
+
+function measure(view: View, compared: Compared<NumericBins>): Reading {
+  const { index, bins, current, reference, values } = compared;
+  const [now, before] = [sizesIn(current, bins), referenceSizes(reference, bins)];
   if (Math.min(now.rows, before.rows) < FEWEST_VALUES)
     return notEvaluable(`It needs ${FEWEST_VALUES} values other than zero.`);
-  const surprise =
-    Math.abs(now.mean - before.mean) / Math.sqrt(Math.max(before.variance, 0.01) * (1 / now.rows + 1 / before.rows));
-  const fold = Math.exp(
-    widened(view, `unit ${index}`, Math.log(FOLD), ({ profile }) => {
-      const window = sizes(bins, columnAt(profile, index));
-      return window.rows < FEWEST_VALUES ? 0 : Math.abs(window.mean - before.mean);
-    }),
-  );
-  const together = lumpiness(view.track);
-  const evidence = now.rows / together < FEWEST_VALUES ? 0 : surprise / Math.sqrt(together) / 6;
-  const zerosOutside = bins.usual[0] > 0 || bins.usual[1] <= 0 ? at(current.counts, binOf(bins.edges, 0)) : 0;
-  const blocks = rowsOutside(bins, current.counts, ...bins.usual) - zerosOutside > now.rows / 2;
-  return {
-    value: Math.exp(now.mean - before.mean),
-    baseline: 1,
-    surprise,
-    blocks,
-    rule: { above: fold, below: 1 / fold, evidence },
-  };
+  const value = Math.exp(now.mean - before.mean);
+  // This runs on every column of every day, and nearly all are too near the reference for the variance to matter.
+  if (isNear(value)) return { value, reference: 1, samplingVariance: before.variance / now.rows };
+  const independent = Math.min(now.rows, (independentValues(view, compared) * now.rows) / values + 1);
+  const { variance, held } = inUsualUnit(view.track.baseline, index);
+  const zero = binOf(bins.edges, 0);
+  const outside = total(current.counts.filter((_, bin) => !held.has(bin) && bin !== zero));
+  return { value, reference: 1, samplingVariance: variance / independent, size: outside / now.rows };
 }
 
 export const unit: Check = {
   id: 'unit',
   spans: [1],
+  scale: LOGARITHM,
   builtIn: {
-    limit: 'The typical size of the values is 8 times the reference, or an eighth of it',
+    limit: 'The values are 8 times their usual size, or an eighth of it',
     why: 'Real behaviour rarely moves this far. A change of unit, such as dollars to cents, does.',
     action: 'Hold the batch, restore the unit upstream and score it again. Do not retrain.',
+    matters: ({ usual }) => ({ above: FOLD * usual, below: usual / FOLD }),
+    isHarmless: ({ seen }) => isNear(seen.value),
+    // Fog takes visibility to a tenth, and still to values that the reference has.
+    blocks: ({ seen: { size: shareOutside = 0 } }) => shareOutside > 0.5,
   },
   subjects: subjectsFor('unit'),
   // A probability has no unit: the range check covers scores that turn into percentages.
   alerts: ({ baseline: { layout, columns } }, subject) =>
     !layout.probabilities || (columns.get(subject as string) as number) >= layout.outputs,
-  read: (view, subject) => reading<NumericBins>(view, subject, (compared) => read(view, compared), FEWEST_VALUES),
+  measure: (view, subject) => reading<NumericBins>(view, subject, (compared) => measure(view, compared), FEWEST_VALUES),
 };

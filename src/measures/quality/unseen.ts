@@ -1,36 +1,39 @@
 import type { CategoryBins } from '../../profile/layout.js';
-import { columnAt } from '../../profile/profile.js';
-import type { Check, Measured, View } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor, valuesAt } from '../columns.js';
-import { shareRise, unlessByChance } from './share-rise.js';
+import { at } from '../../stats/arrays.js';
+import { ARCSINE } from '../../stats/scales.js';
+import type { Check, Observation, View } from '../check.js';
+import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { shareOf } from '../shares.js';
+import { independentValues } from './independent-values.js';
 
-function read(view: View, subject: string, compared: Compared<CategoryBins>): Measured {
-  const { index, bins, current, reference } = compared;
+const RISE = { top: 0.05, minor: 0.25 };
+// However much a day's rows share, a value that replaces all the usual ones is no chance.
+const FEWEST_INDEPENDENT = 4;
+
+function measure(view: View, compared: Compared<CategoryBins>): Observation {
+  const { bins, current, reference, values, referenceValues } = compared;
+  const others = bins.levels.length;
   // New values turn up about as often as the reference had values that it saw only once (Good and Turing).
-  const seenOnce = reference.counts.slice(0, -1).filter((count) => count === 1).length;
-  const rise = isTop(view.track, subject) ? 0.05 : 0.25;
-  const measured = shareRise(
-    view,
-    `unseen ${index}`,
-    rise,
-    (profile) => ({
-      sum: columnAt(profile, index).counts[bins.levels.length] as number,
-      rows: valuesAt(profile, index),
-    }),
-    seenOnce,
+  const seenOnce = reference.counts.slice(0, others).filter((count) => count === 1).length;
+  const seen = shareOf(
+    [at(current.counts, others), values],
+    [at(reference.counts, others) + seenOnce, referenceValues],
+    Math.max(independentValues(view, compared), Math.min(values, FEWEST_INDEPENDENT)),
   );
-  const detail = current.example === undefined ? undefined : `One such value is "${current.example}".`;
-  return { ...unlessByChance(view, compared, measured), detail };
+  return { ...seen, detail: current.example && `One such value is "${current.example}".` };
 }
 
 export const unseen: Check = {
   id: 'unseen',
   spans: [1],
+  scale: ARCSINE,
   builtIn: {
     limit: 'Values outside the reference are up 5 points (25 for a minor feature)',
     why: 'The model has learned nothing about a new category, and a respelled one looks new to it.',
     action: 'Check whether a value was renamed upstream. If it is really new, plan to cover it in the next training.',
+    matters: ({ track, subject, usual }) => ({ above: usual + (isTop(track, subject) ? RISE.top : RISE.minor) }),
+    isHarmless: ({ seen }) => seen.value <= RISE.top + (seen.reference as number),
   },
   subjects: subjectsFor('unseen'),
-  read: (view, subject) => reading<CategoryBins>(view, subject, (compared) => read(view, subject, compared), 1),
+  measure: (view, subject) => reading<CategoryBins>(view, subject, (compared) => measure(view, compared), 1),
 };
