@@ -30,6 +30,10 @@ models:
         action: Hold the next campaign and review for retraining.
         opens_review: true
         review_by: 2027-01-08
+      - check: psi
+        above: 0.2
+        why: Past 0.2, these are no longer the customers that the offer was priced for.
+        action: Ask marketing whether the customer base has changed, and reprice the offer.
     review:
       approvers: [U0OWNER, S0RISK]
 

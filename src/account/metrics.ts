@@ -1,5 +1,6 @@
-import { evaluate, viewOf } from '../alerts/evaluate.js';
+import { evaluate } from '../alerts/evaluate.js';
 import type { Result } from '../alerts/result.js';
+import { viewOf } from '../alerts/view.js';
 import { type Day, eachDay, type Span } from '../days/days.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Check } from '../measures/check.js';

@@ -2,7 +2,8 @@ import { CHECKS } from '../config/catalog.js';
 import { weekday } from '../days/days.js';
 import { type Expectation, expectLevel } from '../expect/expect.js';
 import type { BuiltIn, Check, Seen, View } from '../measures/check.js';
-import { builtInLimit, isPast, type Judgement, type Limit, severityOf } from './built-in-limit.js';
+import { clamp } from '../stats/arrays.js';
+import { builtInLimit, isPast, type Judgement, type Limit } from './built-in-limit.js';
 import { evaluate } from './evaluate.js';
 import { place, sightingOf } from './levels.js';
 import { pastLevel, spelled } from './reasons.js';
@@ -17,6 +18,15 @@ const USUAL_DEVIATIONS = 2;
 /** What cannot alert is only described, by how it stands against the reference. */
 const againstReference = (check: Check, at: Seen): Judgement =>
   builtInLimit(check, at, sightingOf(check, at.seen), expectLevel(0, Math.sqrt(at.seen.samplingVariance)));
+
+/** Up to 1, the part of the way to the limit. Past it, the change in effects that matter, which no span's length alters. */
+function severityOf(level: number, limit: Limit, valueAt: (level: number) => number): number {
+  const partOf = (whole: number): number =>
+    (valueAt(level) - valueAt(limit.from)) / (valueAt(whole) - valueAt(limit.from));
+  if (!isPast(level, limit)) return clamp(partOf(limit.at) || 0, 0, 1);
+  const effects = partOf(limit.matters);
+  return Number.isFinite(effects) ? clamp(effects, 1, 1e6) : 1 + valueAt(level);
+}
 
 function usualOf(
   { recent: { centre, spread }, cycle, knownRange, lowest, highest }: Expectation,
@@ -64,10 +74,11 @@ export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen,
   if (!judged || !Number.isFinite(judged.limit.at)) return;
   const { expected, limit } = judged;
   const { level: whole, valueAt, levelAt } = place(check, at.seen);
-  // The span as a whole and most of its days must both be past the limit.
-  const level = limit.side * Math.min(limit.side * whole, limit.side * judged.level);
+  // For drift, the span as a whole and most of its days must both be past the limit.
+  const level =
+    CHECKS[check.id].layer === 1 ? whole : limit.side * Math.min(limit.side * whole, limit.side * judged.level);
   const side = limit.side > 0 ? 'above' : 'below';
-  const severity = Math.min(Math.max(0, severityOf(level, limit)), 1e6);
+  const severity = severityOf(level, limit, valueAt);
   result.limit = { side, value: valueAt(limit.at) };
   result.severity = severity;
   if (alerts && limit.against !== 'reference') result.baseline = valueAt(limit.from);
@@ -94,7 +105,7 @@ export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen,
     return;
   }
   if (!check.ofWholeModel && limit.side * (at.seen.value - result.limit.value) > 0) {
-    watch(`${past()}, but chance could explain it.`, 'chance');
+    watch(`${past()}, but ${isPast(whole, limit) ? 'a few days account for' : 'chance could explain'} it.`, 'chance');
     return;
   }
 

@@ -23,6 +23,8 @@ export interface Limit {
   from: number;
   /** Infinite where this check has no limit. */
   at: number;
+  /** The nearest level that would matter, had the days never strayed. */
+  matters: number;
   /** `recent` for a sudden change, `known` for having left known conditions, `reference` for a fixed comparison. */
   against: 'recent' | 'known' | 'reference';
   /** It is further from the recent level than chance and the least effect that matters allow. */
@@ -42,11 +44,8 @@ export interface Judgement {
 
 export const isPast = (level: number, { side, at }: Limit): boolean => side * (level - at) > 0;
 
-/** 0 is as expected, 1 is at the limit, and 2 is twice as far. */
-export function severityOf(level: number, { side, from, at }: Limit): number {
-  const [distance, room] = [side * (level - from), side * (at - from)];
-  return room > 0 ? distance / room : distance > 0 ? 2 : 0;
-}
+/** The part of the way to the limit that a level has gone. */
+const progress = (level: number, { from, at }: Limit): number => (level - from) / (at - from) || 0;
 
 /**
  * A limit needs an effect that matters and a surprise that the false-alert budget cannot explain. Drift must also take
@@ -89,6 +88,7 @@ export function builtInLimit(
       side,
       from: side * from,
       at: side * at,
+      matters: side * (from + (against === 'recent' ? effect(nearRecent, recent.centre) : matters)),
       against,
       isSudden: Math.abs(value - centre) > reach,
       hasMoved: (isQuality ? Math.min(value, centre) : value) > reference + matters,
@@ -115,7 +115,7 @@ export function builtInLimit(
     above.at = Math.min(above.at, Math.max(sampled, levelAt(NEARLY_ALL)));
   }
   const isAbove =
-    !Number.isFinite(below.at) || (Number.isFinite(above.at) && severityOf(level, above) >= severityOf(level, below));
+    !Number.isFinite(below.at) || (Number.isFinite(above.at) && progress(level, above) >= progress(level, below));
   const limit = isAbove ? above : below;
   limit.blocks = isPast(level, limit) && (builtIn.blocks?.(caseAt(recent.centre)) ?? false);
   return { level, expected, limit };

@@ -2,7 +2,7 @@ import { CHECKS } from '../config/catalog.js';
 import { addDays, contains, type Day, daysBetween, type Span, spanLength, trailing } from '../days/days.js';
 import { type Expectation, expectLevel } from '../expect/expect.js';
 import { daysOf, isLessonDay, type Lesson, NEVER, newLesson } from '../expect/lesson.js';
-import { fitReference, ordinarySpread } from '../expect/reference-lessons.js';
+import { fitReference, siftReference } from '../expect/reference-lessons.js';
 import { Series } from '../expect/series.js';
 import type { Check, Observation, View } from '../measures/check.js';
 import type { Track } from '../measures/timeline.js';
@@ -17,6 +17,12 @@ import { occasionIn, viewOf } from './view.js';
 
 // With fewer of its days measurable by themselves, a signal is judged on whole spans.
 const MOSTLY = 0.7;
+
+interface Taken {
+  span: Span;
+  sighting: Sighting;
+  lesson: Lesson;
+}
 
 /** All that one signal has done. It learns a day at a time, as later spans are judged. */
 class SignalHistory {
@@ -40,7 +46,9 @@ class SignalHistory {
     const { timeline, lineage, check } = watched;
     const { span, ownSource } = lineage.baseline;
     const isOwn = judged === check;
-    const lengths = new Set([...(isOwn ? [1] : []), ...spanLengths(lineage, judged.spans)]);
+    // Labels that are missing on one day are missing from the span, which is no storm to be looked past.
+    const isLabelFeed = CHECKS[check.id].layer === 1 && check.needsMatureLabels;
+    const lengths = new Set([...(isOwn && !isLabelFeed ? [1] : []), ...spanLengths(lineage, judged.spans)]);
     this.teaching = new Teaching(watched);
     this.series = [...lengths].map((length) => new Series(length, memoryDays(check), this.teaching.incidents));
     this.dayLevels = new DayLevels(watched, this.series[0] as Series);
@@ -50,7 +58,7 @@ class SignalHistory {
     if (!span || (ownSource && isQuality(watched))) return;
     for (const series of this.series) {
       this.learnReference(series, span);
-      this.byDays = isOwn && this.dayLevels.measuredShare >= MOSTLY;
+      this.byDays = isOwn && !isLabelFeed && this.dayLevels.measuredShare >= MOSTLY;
     }
   }
 
@@ -127,22 +135,22 @@ class SignalHistory {
     });
     lessons.push(...all.map(({ lesson }) => lesson));
     fitReference(lessons, length === 1 || !this.byDays);
-    if (CHECKS[check.id].layer > 1 || lessons.length === 0) return;
-    const ordinary = ordinarySpread(lessons);
-    for (const { span, sighting, lesson } of all) this.setAsideIfBroken(span, sighting, lesson, ordinary);
+    if (CHECKS[check.id].layer === 1)
+      siftReference(lessons, (index, deviation) => this.isBroken(all[index] as Taken, deviation));
   }
 
-  /** A reference can hold broken days. They are found by the spread of the others, and must not widen it. */
-  private setAsideIfBroken(span: Span, sighting: Sighting, lesson: Lesson, ordinary: number): void {
+  /** A reference can hold broken days, which must not widen what is usual. */
+  private isBroken({ span, sighting, lesson }: Taken, deviation: number): boolean {
     const { check } = this.watched;
-    const expected = expectLevel(lesson.level - lesson.stray, Math.max(ordinary, Math.sqrt(lesson.samplingVariance)));
+    const expected = expectLevel(lesson.level - lesson.stray, deviation);
     const judgement = this.limitFor(check, span, sighting, expected);
     const { blocks } = judgement.limit;
     // A column that strayed far and blocked nothing, as visibility does in fog, has shown what it can do.
-    if (!isPast(lesson.level, judgement.limit) || (CHECKS[check.id].subject === 'column' && !blocks)) return;
+    if (!isPast(lesson.level, judgement.limit) || (CHECKS[check.id].subject === 'column' && !blocks)) return false;
     [lesson.stray, lesson.knownFrom] = [Number.NaN, NEVER];
     if (blocks) lesson.teachesFrom = NEVER;
     if (span.from === span.to) this.brokenInReference.set(span.to, judgement);
+    return true;
   }
 }
 

@@ -1,7 +1,7 @@
 import { CHECKS, SCORE } from '../config/catalog.js';
 import type { Day } from '../days/days.js';
 import { groupsByKey } from '../plumbing/groups.js';
-import { isJudged, type Result, signalKey, type Verdict } from './result.js';
+import { CALM_SEVERITY, isJudged, type Result, signalKey, type Verdict } from './result.js';
 
 /** A check and subject that has breached, in any version of the model, and not yet recovered. */
 export interface Signal {
@@ -30,9 +30,6 @@ export interface SignalChanges {
 }
 
 export type DayResults = Omit<Verdict, 'windows'>;
-
-// A value that hovers at its limit must not alert on every crossing.
-const CALM_SEVERITY = 0.7;
 
 // A repair is plain within days. Drift ebbs and returns with the week, so it needs a whole calm one.
 const calmDaysNeeded = ({ check }: Result): number => (CHECKS[check].layer === 1 ? 3 : 7);

@@ -1,6 +1,7 @@
-import { quantile } from 'simple-statistics';
+import { at } from '../stats/arrays.js';
 import { cycleOf, recentLessons, recentLevel } from './centre.js';
 import { type Lesson, lengthOf, pastOf } from './lesson.js';
+import { TAIL } from './spread.js';
 
 // Up to this share of a reference's days can be broken. More often than that is a habit, as between campaigns.
 const MOST_BROKEN = 0.3;
@@ -25,9 +26,18 @@ export function fitReference(lessons: Lesson[], findsCycles: boolean): void {
   }
 }
 
-/** How far a reference's ordinary days stray, whatever its broken ones did. */
-export const ordinarySpread = (lessons: Lesson[]): number =>
-  quantile(
-    lessons.map(({ stray }) => Math.abs(stray)),
-    1 - MOST_BROKEN,
-  ) / NORMAL_QUANTILE;
+/**
+ * Offers a reference's furthest lessons to `setsAside`, nearest first, each with the spread of those that were kept
+ * before it. A long tail is then kept whole, and days that stand apart from all the rest are not.
+ */
+export function siftReference(lessons: Lesson[], setsAside: (index: number, deviation: number) => boolean): void {
+  const distances = lessons.map(({ stray }) => Math.abs(stray));
+  const order = [...lessons.keys()].sort((a, b) => at(distances, a) - at(distances, b));
+  const sound = Math.ceil((1 - MOST_BROKEN) * lessons.length);
+  let furthest = at(distances, at(order, sound - 1));
+  const body = furthest / NORMAL_QUANTILE;
+  for (const index of order.slice(sound)) {
+    const sampling = Math.sqrt((lessons[index] as Lesson).samplingVariance);
+    if (!setsAside(index, Math.max(sampling, body, furthest / TAIL.deviations))) furthest = at(distances, index);
+  }
+}

@@ -2,7 +2,7 @@ import { total } from '../stats/arrays.js';
 import type { Lesson } from './lesson.js';
 
 // Of a normal, the distance that one value in a hundred passes.
-const TAIL = { share: 0.01, deviations: 2.576 };
+export const TAIL = { share: 0.01, deviations: 2.576 };
 // What few spans showed is uncertain: with only this many, the variance beyond sampling counts twice.
 const DOUBT = 4;
 

@@ -37,7 +37,7 @@ describe('features with one value a day', () => {
 
   test('still alert when they move for a week', async () => {
     const { signals } = await backtest({ columns: { rate: `${CALENDAR.temperature} + 20 * live::int` } });
-    expect(signals).toContain('shift rate');
+    expect(signals).toContain('range rate');
   });
 });
 

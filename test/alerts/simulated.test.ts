@@ -43,7 +43,7 @@ describe('quiet models', () => {
 
   test('a small model is fine in most digests, and one whose PSI is truly over 0.1 is one to watch', async () => {
     const healthsOf = async (options) => {
-      const { timeline, span } = await run({ days: 70, onset: 0, ...options });
+      const { timeline, span } = await run({ days: 70, onset: 0, delay: 90, ...options });
       const sundays = [...replayLedger(timeline, span)].filter((_, at) => at % 7 === 6);
       return sundays.map(({ brief }) => accountOf(timeline.model, brief).health);
     };

@@ -51,7 +51,7 @@ it('keeps the labels that it has read when their table purges them', async () =>
   expect(await office.audit('run.revised')).toEqual([]);
 });
 
-it('does not call a model fine while a version without a reference scores most rows', async () => {
+it('watches a version that has no reference of its own', async () => {
   const predictions = {
     ...MODEL.predictions,
     table: undefined,
@@ -59,8 +59,9 @@ it('does not call a model fine while a version without a reference scores most r
     version: 'version',
   };
   const office = await officeForTest({ models: { churn: { predictions } } });
+  await office.alter('tenure = tenure + 15', 38);
   await office.jumpTo(42);
-  expect(words(office.last('digest'))).toMatch(/not judged.*v2.* has no reference yet/);
+  expect(words(office.last('incident'))).toMatch(/`tenure`.*version v2/);
 });
 
 it("takes a few rows after a weekly batch for its tail, and shows a batch's figures until the next", async () => {

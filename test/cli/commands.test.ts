@@ -62,12 +62,7 @@ test('a backtest exits 0 whatever it finds, and refuses a span past the limit', 
   });
 });
 
-test('a backtest says so when a version could not be judged', async () => {
-  const site = await newSite({
-    columns: { v: "case when live then 'new' else 'old' end" },
-    model: { predictions: { version: 'v' } },
-  });
-  expect((await site.cli('backtest', 'm', ...SPAN)).stdout).toContain(
-    'Some days were not judged. Version "new" has no reference',
-  );
+test('a backtest says so when days could not be judged', async () => {
+  const site = await newSite({ where: 'not live or i < 3' });
+  expect((await site.cli('backtest', 'm', ...SPAN)).stdout).toContain('Some days were not judged. There are 3 rows');
 });

@@ -159,7 +159,7 @@ describe('references', () => {
     const status = async () => (await site.backtest()).find('psi', 'amount').status;
     expect(await status()).toBe('breach');
     await setReference(site.sources, site.model, { ...chooser, span: WEEK });
-    expect(await status()).toBe('ok');
+    expect(await status()).toBe('watch');
     await restoreReference(site.sources.store, site.model, { ...chooser, number: 1 });
     expect(await status()).toBe('breach');
     expect((await referenceChoices(site.sources.store, 'm')).map(({ number, actor }) => `${number} ${actor}`)).toEqual([
@@ -186,7 +186,7 @@ describe('references', () => {
     const site = await newSite({ columns: SHIFTED });
     await setReference(site.sources, site.model, { ...chooser, span: WEEK });
     const { find } = await site.backtest({ changes: { features: { amount: 'numeric', id: 'numeric' } } });
-    expect(find('psi', 'amount').status).toBe('ok');
+    expect(find('psi', 'amount')).toMatchObject({ value: expect.closeTo(0, 9), excuse: 'reference' });
   });
 
   test('it can be a table of its own, without times', async () => {
@@ -247,18 +247,18 @@ describe('model versions', () => {
     expect(first + second).toBeCloseTo(1, 3);
   });
 
-  test('a new one says that it has no reference, still gets quality checks, and can be given one', async () => {
+  test('a new one inherits the reference before it, and can be given its own', async () => {
     const site = await newSite({
       columns: { release: "case when live then 'v2' else 'v1' end", amount: 'case when d <> 34 then i end' },
       model: { predictions },
     });
     const { find, signals } = await site.backtest();
     expect(signals).toEqual(['null_rate amount']);
-    expect(find('psi', 'plan', { version: 'v2' })).toMatchObject({
-      status: 'not_evaluable',
-      reason: expect.stringMatching(/"v2" has no reference/),
-    });
+    expect(find('psi', 'plan', { version: 'v2' }).status).toBe('ok');
+    expect(find('psi', 'plan', { version: 'v2' }).reason).toBeUndefined();
     const changes = { references: { v2: { from: WEEK.from, to: WEDNESDAY } } };
-    expect((await site.backtest({ changes })).find('psi', 'plan', { version: 'v2' }).status).toBe('ok');
+    expect((await site.backtest({ changes })).find('psi', 'plan', { version: 'v2' }).reason).toMatch(
+      /in the reference/,
+    );
   });
 });

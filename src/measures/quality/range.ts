@@ -11,7 +11,6 @@ import { independentValues } from './independent-values.js';
 
 // Drift takes a few rows out of any range, and in a minor feature drift is no reason to alert.
 const RISE = { top: 0.1, minor: 0.25 };
-const FAR_IN_WIDTHS = 2;
 
 /** The range that values must keep to, as a left-closed pair of edges. */
 const declared = memo(({ model, baseline: { layout, columns } }: Track, subject: string) => {
@@ -20,10 +19,10 @@ const declared = memo(({ model, baseline: { layout, columns } }: Track, subject:
   return range && rangeEdges(range);
 });
 
-/** Rows that lie well beyond anything in the reference, as a placeholder such as -999 does and a heat wave does not. */
-export function rowsFarOutside({ bins, current }: Compared<NumericBins>): number {
+/** Rows that lie further beyond the reference's range than it is wide, as a placeholder such as -999 does and a heat wave does not. */
+function rowsFarOutside({ bins, current }: Compared<NumericBins>): number {
   const [low, high] = bins.usual;
-  const reach = FAR_IN_WIDTHS * (high - low);
+  const reach = high - low;
   const [from, to] = [
     bins.edges.findLast((edge) => edge <= low - reach),
     bins.edges.find((edge) => edge >= high + reach),
