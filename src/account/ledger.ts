@@ -1,5 +1,5 @@
+import { toExplain } from '../alerts/blocks.js';
 import { breachesOn, type ReplayedDay, type ReplayStart, replayDays } from '../alerts/replay.js';
-import type { Result } from '../alerts/result.js';
 import type { DayResults } from '../alerts/signals.js';
 import type { Day } from '../days/days.js';
 import { diagnose, movedOnBatch } from '../explain/diagnose.js';
@@ -63,10 +63,10 @@ function diagnosisOf(
   if (findings.length === 0) return undefined;
   const held = withoutLabels ? findings.filter(isOnLabels) : [];
   const fresh = last && findings.length > held.length ? last : undefined;
-  const breaches: Result[] = [
+  const breaches = toExplain(timeline, [
     ...(fresh ? breachesOn(fresh) : []),
     ...held.filter(isBreaching).map(({ latest }) => latest),
-  ];
+  ]);
   if (breaches.length === 0) return before;
   const began = breaches.some(({ blocks }) => blocks) ? onsets.broken : onsets.change;
   // The labels behind a held signal were read before the outage.

@@ -1,3 +1,4 @@
+import { toExplain } from '../alerts/blocks.js';
 import { breachesOn, type ReplayedDay } from '../alerts/replay.js';
 import type { Day } from '../days/days.js';
 import { beginningOf } from '../explain/diagnose.js';
@@ -12,7 +13,7 @@ export interface Onsets {
 
 export function advanceOnsets(before: Onsets, timeline: Timeline, replayed: ReplayedDay): Onsets {
   const { verdict, open } = replayed;
-  const breaches = breachesOn(replayed);
+  const breaches = toExplain(timeline, breachesOn(replayed));
   const found = (isFound: boolean): Day | undefined =>
     isFound && breaches.length > 0 ? beginningOf(timeline, breaches) : undefined;
   return {

@@ -7,6 +7,7 @@ import { memo } from '../plumbing/memo.js';
 import type { DayProfile } from '../profile/profile.js';
 import { applyBuiltIn } from './apply-built-in.js';
 import { applyUsersThreshold } from './apply-users-threshold.js';
+import { holdsBack } from './blocks.js';
 import { observe } from './observe.js';
 import type { Result } from './result.js';
 import { builtInId, raisesAlerts, usersThreshold } from './thresholds.js';
@@ -84,10 +85,7 @@ const blockedBatches = memo((_tracks: Track[]) => new Map<DayProfile | undefined
 export function batchResults(timeline: Timeline, track: Track, day: Day, checks = BATCH_CHECKS): Result[] {
   const view = viewOf(timeline, track, { from: day, to: day });
   const results = checks.flatMap((check) => evaluate(view, check));
-  blockedBatches(timeline.tracks).set(
-    track.days.get(day),
-    results.some(({ blocks }) => blocks),
-  );
+  blockedBatches(timeline.tracks).set(track.days.get(day), holdsBack(timeline, results));
   return results;
 }
 

@@ -4,6 +4,7 @@ import { rowCount } from '../measures/quality/row-count.js';
 import { ALL_CHECKS, BATCH_CHECKS, LATER_CHECKS } from '../measures/registry.js';
 import { segmentTracks, type Timeline, type Track } from '../measures/timeline.js';
 import { cached } from '../plumbing/memo.js';
+import { holdsBack } from './blocks.js';
 import { batchResults, evaluate } from './evaluate.js';
 import type { Result, Verdict } from './result.js';
 import { spanLengths } from './spans.js';
@@ -79,7 +80,7 @@ const SEGMENT_CHECKS = ALL_CHECKS.filter(({ bySegment }) => bySegment);
 /** What raises and clears alerts on the day that `day` is complete. It uses no label that was not mature by then. */
 export function judgeAlerts(timeline: Timeline, day: Day): Omit<Verdict, 'windows'> {
   const gate = gateResults(timeline, day);
-  const blocked = gate.some(({ blocks }) => blocks);
+  const blocked = holdsBack(timeline, gate);
   const watchedSegments = [...new Set(timeline.model.thresholds.flatMap(({ segment }) => segment ?? []))];
   const rest = timeline.tracks.flatMap((track) => [
     ...alertResults(timeline, track, LATER_CHECKS, day, blocked),

@@ -22,16 +22,20 @@ export interface Mute extends Act {
   thresholdVersion?: number;
   /** The breach that was muted had blocked its batch. */
   blocks?: true;
+  /** The last day that had been judged when it was muted. */
+  seenThrough?: Day;
   until?: string;
   /** The days of the rows that it has covered so far. */
   covers: Span;
 }
 
+type EndedPeriod = AcceptedPeriod & Span;
+
 /** What people have said of a model's signals. */
 export interface Responses {
   mutes: Mute[];
   /** The periods of `expected` mutes that have ended. */
-  accepted?: Required<AcceptedPeriod>[];
+  accepted?: EndedPeriod[];
 }
 
 export interface MuteChanges extends Required<Responses> {
@@ -57,6 +61,7 @@ export function muteOf(finding: Finding, act: Act, until: Date | undefined): Mut
     severity: severityOf(breach),
     thresholdVersion: threshold?.version,
     blocks,
+    seenThrough: finding.latest.to,
     until: until?.toISOString(),
     covers: daysOf(finding),
   };
@@ -77,10 +82,12 @@ const outlastsRecovery = ({ kind, blocks }: Mute): boolean => kind === 'snooze' 
 /** What is expected of one segment says nothing of the whole model. */
 const accepts = ({ kind, signal }: Mute): boolean => kind === 'expected' && !signal.segment;
 
-const periodOf = ({ signal: { check, subject }, covers }: Mute): Required<AcceptedPeriod> => ({
+const periodOf = ({ signal: { check, subject }, covers, blocks, seenThrough, at }: Mute): EndedPeriod => ({
   check,
   subject,
   ...covers,
+  // The batches that were blocked already stay left out, or they would come back as drift.
+  unblockedAfter: blocks && (seenThrough ?? at.slice(0, 10)),
 });
 
 export const acceptedPeriods = ({ mutes, accepted = [] }: Responses): AcceptedPeriod[] => [

@@ -39,6 +39,8 @@ export interface AcceptedPeriod {
   subject: string | null;
   from: Day;
   to?: Day;
+  /** It was broken data. Its batches after this day are judged like any other. */
+  unblockedAfter?: Day;
 }
 
 /** All that is known of a model over some days. Checks are pure functions of it. */

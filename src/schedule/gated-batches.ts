@@ -44,7 +44,13 @@ export async function lookAtBatches(
     const blocked = results.length > 0;
     const [verdict] = await readVerdicts(sources.store, model.name, { from: day, to: day });
     const diagnosis = blocked ? diagnose(timeline, results, day, { held: true }) : undefined;
-    gated.push({ ...batch, blocked, results, diagnosis, known: verdict?.blocked ?? seen > 0 });
+    gated.push({
+      ...batch,
+      blocked,
+      results,
+      diagnosis,
+      known: verdict?.results.some(({ blocks }) => blocks) ?? seen > 0,
+    });
   }
   return gated;
 }

@@ -56,6 +56,35 @@ it('takes back the days that Expected accepted, even once the thread has closed'
   expect(await readAccepted(office.store, 'churn')).toEqual([]);
 });
 
+it('quietens only the ticked signal when broken data is marked as expected', async () => {
+  const office = await officeForTest();
+  await office.alter('charges = null', 34);
+  await office.alter('tenure = tenure + 15', 37);
+  await office.alter('churned = 1 - churned', 40);
+  await office.bot.wake();
+  const broken = office.last('incident');
+  await office.fill(RISK, broken, 'Expected', { reason: 'The column was retired.' });
+  await office.liveTo(38);
+  expect(office.posts('incident').map(({ text }) => text)).toEqual([
+    broken.text,
+    expect.stringContaining('inputs have shifted'),
+  ]);
+  expect(buttons(office.last('review'))).toEqual(['approve', 'reject']);
+  expect(words(office.last('review'))).toMatch(/Input drift.*11 Feb/);
+  await office.liveTo(54, 7);
+  expect(office.last('incident').text).toContain('outcomes have changed');
+  expect(office.replies(broken).filter(({ text }) => text.includes(`<@${OWNER}>`))).toEqual([]);
+});
+
+it('does not bring back as drift a single broken batch that was marked as expected', async () => {
+  const office = await officeForTest();
+  await office.alter('charges = charges * 100', 34, 34);
+  await office.bot.wake();
+  await office.fill(RISK, office.last('incident'), 'Expected', { reason: 'A test load.' });
+  await office.liveTo(39);
+  expect(office.posts('incident').map(({ text }) => text)).toEqual([expect.stringContaining('resolved')]);
+});
+
 it('holds up approvals again when Expected on broken data is undone', async () => {
   const office = await driftingOffice();
   await office.alter('charges = null', 35);

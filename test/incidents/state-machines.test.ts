@@ -7,6 +7,7 @@ import { type Retrains, withArrival } from '../../src/incidents/versions.js';
 import { newsMessage } from '../../src/messages/news.js';
 import { loadWording } from '../../src/messages/wording.js';
 import { advanceReview, openReview } from '../../src/reviews/review.js';
+import { migratedIncident } from '../../src/store/older-documents.js';
 import { dayOf, openAfter, replayed } from '../support/verdicts.js';
 
 const NOW = new Date('2026-01-20T09:00Z');
@@ -80,6 +81,24 @@ describe('incidents', () => {
       }
     });
     fc.assert(property, { seed: 1 });
+  });
+
+  test('of version 0.1.0, which held all that was wrong, keep it and tell nothing again', () => {
+    const [, second, third] = troublesOf({ 'psi a': 'BBB', 'unit b': '.XX', 'unit c': '..X' });
+    const stored = { model: 'churn', number: 4, channel: 'C0MODELS', thread: 'old', openedAt: ACT.at, causes: [] };
+    const told = { ...stored, findings: second.findings, past: [], labelFailure: 'Gone.', acknowledgedBy: 'U0RISK' };
+    const look = ({ findings }) => {
+      const trouble = { findings, failure: { of: 'labels', message: 'Gone.' } };
+      return stepIncidents(MODEL, trouble, NOW, { open: [migratedIncident(told)], lastNumber: 4 }).map((step) => [
+        step.after.thread,
+        isWorthTelling(newsOf(step, MODEL, trouble, NOTHING)),
+      ]);
+    };
+    expect(look(second)).toEqual([['old', false]]);
+    expect(look(third)).toEqual([
+      ['old', false],
+      ['incident/C0MODELS/churn/5', true],
+    ]);
   });
 
   test('share a thread for the same error only while the other model still has it', () => {
