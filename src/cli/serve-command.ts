@@ -13,8 +13,13 @@ export interface Timekeeper {
   keepAwake(bot: Bot): () => void;
 }
 
+interface ServeOptions {
+  requireDatabase?: boolean;
+  retire?: string[];
+}
+
 export async function serve(
-  { requireDatabase }: { requireDatabase?: boolean },
+  { requireDatabase, retire }: ServeOptions,
   { clock, keepAwake }: Timekeeper,
 ): Promise<void> {
   const { env } = process;
@@ -25,7 +30,7 @@ export async function serve(
   }
   const level = env.LOG_LEVEL || 'info';
   if (!LOG_LEVELS.includes(level))
-    throw new UserError(`LOG_LEVEL is "${level}". Use one of: ${LOG_LEVELS.join(', ')}.`);
+    throw new UserError(`LOG_LEVEL is not a level. Use one of: ${LOG_LEVELS.join(', ')}.`);
   const [{ startBot }, { createLog }] = await Promise.all([import('../slack/bot.js'), import('../slack/log.js')]);
 
   await withSession({ webhooks: true }, async ({ config, sources }) => {
@@ -35,7 +40,7 @@ export async function serve(
       log.fatal({ err }, 'Driftwatch has crashed');
       process.exit(1);
     });
-    const bot = await startBot({ config, sources, env, clock, log });
+    const bot = await startBot({ config, sources, env, clock, log, retire });
     log.info(
       { models: config.models.length, url: bot.url, socketMode: Boolean(env.SLACK_APP_TOKEN) },
       'Driftwatch is running',
@@ -55,7 +60,11 @@ export function registerServe(program: Command): void {
     .command('serve')
     .description('run the Slack bot')
     .option('--require-database', 'refuse to start without DATABASE_URL, for hosts that wipe their disks')
-    .action(async (options: { requireDatabase?: boolean }) => {
+    .option(
+      '--retire <models...>',
+      'agree to close the incidents and reviews of models that have left the configuration',
+    )
+    .action(async (options: ServeOptions) => {
       const { keepAwake } = await import('../slack/timer.js');
       await serve(options, { clock: () => new Date(), keepAwake });
     });

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { ModalView } from '@slack/types';
 import { type Context, type Person, refusalAbout, takeTurn } from '../bot/context.js';
 import { type Model, modelNamed } from '../config/model.js';
@@ -7,7 +6,7 @@ import { note } from '../messages/blocks.js';
 import { decisionForm } from '../messages/forms.js';
 import type { ReviewRef } from '../messages/review.js';
 import { dueCall } from '../reviews/pipeline-call.js';
-import { type Attempt, type Decision, decide, type Review, refusalOf } from '../reviews/review.js';
+import { type Attempt, type Decision, decide, idempotencyKey, type Review, refusalOf } from '../reviews/review.js';
 import { hasUnseenBlock } from '../store/blocked-batches.js';
 import { openIncidents } from '../store/incidents.js';
 import { readState } from '../store/model-states.js';
@@ -68,7 +67,8 @@ export async function decideReview(
     const act = actOf(turn, person, reason);
     const open = await decidable(turn.sql, model, ref, attempt, turn.now);
     const review = decide(open, decision, act, model.review.approvals);
-    if (review.status === 'approved' && model.review.webhook) review.call = dueCall(randomUUID(), 0, turn.now);
+    if (review.status === 'approved' && model.review.webhook)
+      review.call = dueCall(idempotencyKey(review), 0, turn.now);
     await recordReview(turn, model, review, {
       kind: decision === 'approve' ? 'review.approved' : 'review.rejected',
       ...signed(act),

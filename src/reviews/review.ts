@@ -1,6 +1,7 @@
 import type { Model } from '../config/model.js';
 import { isBlocked } from '../incidents/findings.js';
 import type { Act } from '../incidents/mutes.js';
+import { callKey, keyFrom } from './call-key.js';
 import { type Evidence, hasMateriallyChanged, triggersOf, warrantsReview } from './evidence.js';
 import type { PipelineCall } from './pipeline-call.js';
 
@@ -20,6 +21,8 @@ export interface Review {
   blocked: boolean;
   approvals: Act[];
   rejection?: Act;
+  /** Absent from reviews that were opened by 0.1.0. */
+  callKey?: string;
   call?: PipelineCall;
 }
 
@@ -36,6 +39,9 @@ export interface Attempt {
 
 export const reviewKey = ({ channel, model, number }: Review): string => `review/${channel}/${model}/${number}`;
 
+export const idempotencyKey = ({ callKey, model, number, openedAt }: Review): string =>
+  callKey ?? keyFrom(model, number, openedAt);
+
 export function openReview(model: Model, number: number, evidence: Evidence, now: Date): Review {
   return {
     model: model.name,
@@ -48,6 +54,7 @@ export function openReview(model: Model, number: number, evidence: Evidence, now
     edition: 1,
     blocked: false,
     approvals: [],
+    callKey: callKey(model, number, evidence),
   };
 }
 

@@ -11,7 +11,7 @@ import { deliver } from '../delivery/deliver.js';
 import type { Sources } from '../history/sources.js';
 import { loadWording } from '../messages/wording.js';
 import { heartbeat, type Vitals } from '../schedule/health.js';
-import { retireModels } from '../schedule/retire-models.js';
+import { refuseOtherConfiguration, retireModels } from '../schedule/retire-models.js';
 import { runDueModels } from '../schedule/run-due.js';
 import { queueDigests } from '../schedule/send-digests.js';
 import { Leases } from '../store/leases.js';
@@ -30,6 +30,8 @@ export interface BotOptions {
   env: Environment;
   clock: () => Date;
   log: Logger;
+  /** Models that the operator has agreed to close the incidents and reviews of. */
+  retire?: string[];
 }
 
 export interface Bot {
@@ -46,7 +48,8 @@ export interface Bot {
 const STOP_MS = 6000;
 
 /** Starts listening to Slack. It keeps no time of its own: nothing scheduled happens until it is woken. */
-export async function startBot({ config, sources, env, clock, log }: BotOptions): Promise<Bot> {
+export async function startBot({ config, sources, env, clock, log, retire = [] }: BotOptions): Promise<Bot> {
+  await refuseOtherConfiguration(sources.store, config, retire);
   const stopper = new AbortController();
   setMaxListeners(0, stopper.signal);
   const say = loadWording(env.DRIFTWATCH_TEMPLATES, config.timezone);

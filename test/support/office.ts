@@ -129,11 +129,11 @@ export async function openOffice({
       ...top,
     });
 
-  async function start(chosen = models) {
+  async function start(chosen = models, retire = []) {
     const config = parseConfig(configText(chosen), 'driftwatch.yaml', { env, webhooks: true });
     const sources = { store, warehouses: openWarehouses({ onSql: (sql) => statements.push(sql) }) };
     const log = createLog(config.secrets, 'info', { write: (line) => logs.push(JSON.parse(line)) });
-    const bot = await startBot({ config, sources, env, clock: () => now, log });
+    const bot = await startBot({ config, sources, env, clock: () => now, log, retire });
     const instance = {
       ...bot,
       config,
