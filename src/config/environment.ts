@@ -2,17 +2,32 @@ import type { Path, Report } from './problems.js';
 
 export type Environment = Record<string, string | undefined>;
 
+/** A value of the configuration that takes something from the environment, which no error may quote. */
+export interface Substitution {
+  path: Path;
+  /** As the file has it. */
+  written: string;
+  variables: string[];
+}
+
 /** Replaces each `${NAME}` in the parsed values, so that a variable's text is never read as YAML. */
-export function substitute(value: unknown, env: Environment, report: Report, path: Path = []): unknown {
-  if (typeof value === 'string') {
-    return value.replace(/\$\{(\w+)\}/g, (placeholder, name: string) => {
+export function substitute(root: unknown, env: Environment, report: Report): { values: unknown; made: Substitution[] } {
+  const made: Substitution[] = [];
+  function inText(written: string, path: Path): string {
+    const variables: string[] = [];
+    const text = written.replace(/\$\{(\w+)\}/g, (placeholder, name: string) => {
+      variables.push(name);
       if (!env[name]) report(path, `needs ${name}, which is not set`, `Set ${name} in the environment or in .env.`);
       return env[name] || placeholder;
     });
+    if (variables.length > 0) made.push({ path, written, variables });
+    return text;
   }
-  if (Array.isArray(value)) return value.map((item, index) => substitute(item, env, report, [...path, index]));
-  if (value === null || typeof value !== 'object') return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, substitute(item, env, report, [...path, key])]),
-  );
+  function within(value: unknown, path: Path): unknown {
+    if (typeof value === 'string') return inText(value, path);
+    if (Array.isArray(value)) return value.map((item, index) => within(item, [...path, index]));
+    if (value === null || typeof value !== 'object') return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item, [...path, key])]));
+  }
+  return { values: within(root, []), made };
 }

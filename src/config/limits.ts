@@ -1,6 +1,9 @@
 /** Set well above real use, so that a mistake is refused at once and does not exhaust the bot or the warehouse. */
 export const LIMITS = {
   configBytes: 5_000_000,
+  /** With every alias written out. */
+  configValues: 2_500_000,
+  valuesPerByte: 100,
   models: 500,
   features: 1000,
   topFeatures: 50,

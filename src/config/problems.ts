@@ -36,9 +36,12 @@ export function defaultFix(issue: z.core.$ZodRawIssue): string | undefined {
   return `${issue.input === undefined ? 'Add it, as' : 'Write'} ${KINDS[issue.expected] ?? issue.expected}.`;
 }
 
-function shown(value: unknown): string {
+function shown(value: unknown, path: Path): string {
   if (value === null) return 'is empty';
-  return typeof value === 'object' ? 'is not valid' : `cannot be ${JSON.stringify(value).slice(0, 60)}`;
+  const mayHoldSecret = typeof value === 'string' && (value.includes('://') || path.includes('webhook'));
+  return typeof value === 'object' || mayHoldSecret
+    ? 'is not valid'
+    : `cannot be ${JSON.stringify(value).slice(0, 60)}`;
 }
 
 export function problemsOf(issues: readonly z.core.$ZodIssue[], prefix: Path = []): Problem[] {
@@ -54,7 +57,7 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], prefix: Path = [
         branch.some((inner) => inner.path.length > 0 || !['invalid_type', 'invalid_value'].includes(inner.code));
       return problemsOf(issue.errors.find(inside) ?? issue.errors[0] ?? [], path);
     }
-    return [{ path, problem: issue.input === undefined ? 'is missing' : shown(issue.input), fix: issue.message }];
+    return [{ path, problem: issue.input === undefined ? 'is missing' : shown(issue.input, path), fix: issue.message }];
   });
 }
 

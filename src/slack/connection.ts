@@ -7,7 +7,7 @@ import { WebAPIPlatformError, WebClient, type WebClientOptions } from '@slack/we
 import pTimeout from 'p-timeout';
 import type { Logger } from 'pino';
 import type { Environment } from '../config/environment.js';
-import { messageOf, UserError } from '../config/errors.js';
+import { UserError } from '../config/errors.js';
 import { BAD_TOKEN } from '../delivery/sender.js';
 import { boltLogger } from './log.js';
 import type { Workspace } from './workspace.js';
@@ -90,7 +90,7 @@ export function connect(env: Environment, log: Logger): Connection {
     try {
       await once(server.listen(Number(port), env.HOST || undefined), 'listening');
     } catch (error) {
-      throw new UserError(`Cannot listen on port ${port}: ${messageOf(error)}. Check PORT and HOST.`);
+      throw new UserError(`Cannot listen: ${(error as NodeJS.ErrnoException).code}. Check PORT and HOST.`);
     }
     return `http://${env.HOST || 'localhost'}:${(server.address() as AddressInfo).port}`;
   }

@@ -247,7 +247,7 @@ it('announces references that are set, rolled back or changed in the configurati
 
 it('closes the incident and the review of a model that has left the configuration', async () => {
   const office = await driftingOffice();
-  await office.restart({ upsell: { features: { plan: 'categorical' } } });
+  await office.restart({ upsell: { features: { plan: 'categorical' } } }, ['churn']);
   expect(office.last('incident').text).toContain('no longer monitored');
   expect(buttons(office.last('review'))).toEqual([]);
   expect(await office.audit('incident.closed')).toHaveLength(1);

@@ -168,9 +168,9 @@ export async function openOffice({
     configText,
     bot: await start(),
     now: () => now,
-    async restart(chosen = models) {
+    async restart(chosen = models, retire = []) {
       await office.bot.stop();
-      office.bot = await start(chosen);
+      office.bot = await start(chosen, retire);
       await office.bot.wake();
     },
     /** Sets the clock to 09:00 on a day, when the day before is complete. */
