@@ -1,7 +1,9 @@
-import pg from 'pg';
+import type { PoolClient } from 'pg';
 import type { Environment } from '../config/environment.js';
 import { messageOf, UserError } from '../config/errors.js';
+import { openPool } from '../plumbing/postgres-pool.js';
 import { needsMigrating } from '../store/migrate.js';
+import { statementsOn } from '../store/postgres-store.js';
 import { type Finding, fail, ok, warn } from './finding.js';
 
 const ABILITIES = `select current_setting('transaction_read_only') = 'off' as writable,
@@ -16,11 +18,13 @@ export async function checkStore({ DATABASE_URL: connectionString }: Environment
     );
   if (!/^postgres(ql)?:\/\//.test(connectionString))
     return fail('store', 'DATABASE_URL is not a PostgreSQL address. Write postgres://USER:PASSWORD@HOST/DATABASE.');
-  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 10_000, application_name: 'driftwatch' });
+  const pool = openPool(connectionString, { connectionTimeoutMillis: 10_000 });
+  let client: PoolClient | undefined;
   try {
-    const { writable, creates } = (await pool.query(ABILITIES)).rows[0];
+    client = await pool.connect();
+    const { writable, creates } = (await client.query(ABILITIES)).rows[0];
     if (!writable) return fail('store', 'It is read-only. Point DATABASE_URL at a primary that the bot may write to.');
-    const pending = await needsMigrating({ query: async (text, params) => (await pool.query(text, params)).rows });
+    const pending = await needsMigrating(statementsOn(client));
     if (pending && !creates)
       return fail('store', "Its tables cannot be made. Grant CREATE on the schema to DATABASE_URL's user.");
     return ok(
@@ -30,6 +34,7 @@ export async function checkStore({ DATABASE_URL: connectionString }: Environment
   } catch (error) {
     return fail('store', error instanceof UserError ? error.message : `${messageOf(error)}. Check DATABASE_URL.`);
   } finally {
+    client?.release();
     await pool.end();
   }
 }

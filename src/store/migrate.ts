@@ -7,6 +7,7 @@ import type { Sql } from './store.js';
 
 const FOLDER = fileURLToPath(new URL('../../migrations', import.meta.url));
 const TABLE = 'driftwatch_migrations';
+const LOCK = 0x6d696772;
 
 export async function needsMigrating(sql: Sql): Promise<boolean> {
   const known = readdirSync(FOLDER).map((file) => path.parse(file).name);
@@ -21,18 +22,25 @@ export async function needsMigrating(sql: Sql): Promise<boolean> {
   return applied.length < known.length;
 }
 
-/** Forward only, in one transaction. A second instance waits for the first. */
+/**
+ * Forward only, in one transaction. A second instance waits for the first. The runner's own lock and search path would
+ * belong to a session, which a transaction pooler hands on to others.
+ */
 export async function migrate(dbClient: ClientBase): Promise<void> {
   const { runner } = await import('node-pg-migrate');
   const { rows } = await dbClient.query<{ schema: string }>('select current_schema() as schema');
+  await dbClient.query('begin isolation level read committed');
+  await dbClient.query('select pg_advisory_xact_lock($1)', [LOCK]);
   await runner({
     dbClient,
     dir: FOLDER,
-    schema: rows[0]?.schema,
+    migrationsSchema: rows[0]?.schema,
     migrationsTable: TABLE,
     direction: 'up',
     singleTransaction: true,
-    advisoryLockMode: 'wait',
+    noLock: true,
     log: () => {},
   });
+  // The runner has committed already, unless it found nothing left to do.
+  await dbClient.query('commit');
 }

@@ -3,6 +3,7 @@ import { PGlite } from '@electric-sql/pglite';
 import pLimit from 'p-limit';
 import { listenOnLoopback } from '../../src/sandbox/slack/loopback.js';
 
+const TLS_REQUEST = Buffer.from('0000000804d2162f', 'hex');
 const READY_AND_IDLE = Buffer.from('Z\0\0\0\x05I');
 
 /** The messages of PostgreSQL's wire protocol. Only the first has no type byte before its length. */
@@ -12,8 +13,11 @@ async function* messagesOf(socket) {
   for await (const chunk of socket) {
     unread = Buffer.concat([unread, chunk]);
     while (unread.length >= size()) {
-      yield unread.subarray(0, size());
-      [unread, typeBytes] = [unread.subarray(size()), 1];
+      const message = unread.subarray(0, size());
+      const asksForTls = message.equals(TLS_REQUEST);
+      [unread, typeBytes] = [unread.subarray(size()), asksForTls ? 0 : 1];
+      if (asksForTls) socket.write('N');
+      else yield message;
     }
   }
 }

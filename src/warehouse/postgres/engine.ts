@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import type { WarehouseSettings } from '../../config/model.js';
+import { openPool } from '../../plumbing/postgres-pool.js';
 import { type ColumnKind, type Engine, RejectedSql } from '../engine.js';
 import { tableOrQuery } from '../sql-text.js';
 import { postgresDialect } from './dialect.js';
@@ -38,10 +39,8 @@ const preamble = (text: string, timeoutMs: number): string => `begin read only;
   set local enable_sort = off; set local datestyle = 'ISO'; select setseed(${seedOf(text)})`;
 
 export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings): Engine {
-  const pool = new pg.Pool({
-    connectionString: url,
+  const pool = openPool(url, {
     max: connections,
-    application_name: 'driftwatch',
     connectionTimeoutMillis: 15_000,
     // Gateways drop a connection that a long query leaves silent, well before the system's first probe at two hours.
     keepAlive: true,
@@ -49,9 +48,6 @@ export function openPostgres({ url, connections, timeoutMs }: WarehouseSettings)
     // For a server that has gone silent and so cannot enforce its own timeout.
     query_timeout: timeoutMs + 30_000,
   });
-  // A lost connection fails the query that is using it. Without listeners it would also end the process.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
 
   async function run(text: string, settings = '', attempt = 1): Promise<pg.QueryArrayResult> {
     const client = await pool.connect();
