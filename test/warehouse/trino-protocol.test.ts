@@ -67,3 +67,22 @@ test('closing cancels a query that is running', async () => {
   expect(requests.at(-1)).toBe('DELETE /1');
   await failure;
 });
+
+test('keeps the timeout itself where the session property is reserved', async () => {
+  const message = 'Access Denied: Cannot set system session property query_max_run_time';
+  const denied = page({ error: { message, errorType: 'USER_ERROR', errorName: 'PERMISSION_DENIED' } });
+  const guarded = (answer) => (response, origin) =>
+    (response.req.headers['x-trino-session'] ? denied : answer)(response, origin);
+  const { engine, requests } = await gateway(...[silence, page({ data: [[1]] }), QUEUED, silence].map(guarded));
+  expect(await engine.query('select 1')).toEqual([[1]]);
+  await expect(engine.query('select 2')).rejects.toThrow('time limit');
+  expect(requests.at(-1)).toBe('DELETE /1');
+});
+
+test('reads the type NUMBER, which a server shows only to a client that asks, as a number', async () => {
+  const { engine } = await gateway((response) => {
+    const type = /\bNUMBER\b/.test(response.req.headers['x-trino-client-capabilities']) ? 'number' : 'varchar';
+    page({ columns: [{ name: 'amount', type }] })(response);
+  });
+  expect(await engine.describe('select amount')).toEqual([{ name: 'amount', kind: 'float' }]);
+});

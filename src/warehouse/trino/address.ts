@@ -14,12 +14,12 @@ export interface ConnectionOptions {
 const PARAMETERS = ['tls', 'ca', 'token'];
 
 /** Reads trino://user:password@host:port/catalog/schema?tls=true&ca=FILE&token=TOKEN. */
-export function connectionOptions({ name, url: address, timeoutMs }: WarehouseSettings): ConnectionOptions {
+export function connectionOptions({ name, url: address }: WarehouseSettings): ConnectionOptions {
   const refusal = (problem: string): UserError => new UserError(`The address of warehouse "${name}" ${problem}`);
   if (!URL.canParse(address)) throw refusal('is not a URL. Percent-encode any / # ? or @ in its password.');
   const url = new URL(address);
   const unknown = [...url.searchParams.keys()].find((key) => !PARAMETERS.includes(key));
-  if (unknown) throw refusal(`has the unknown parameter "${unknown}". ${suggest(unknown, PARAMETERS)}`);
+  if (unknown) throw refusal(`has an unknown parameter. ${suggest(unknown, PARAMETERS)}`);
   const { tls, ca, token } = Object.fromEntries(url.searchParams);
   const [user, password] = [percentDecode(url.username), percentDecode(url.password)];
   if (password && token) throw refusal('has both a password and a token. Keep one.');
@@ -34,7 +34,8 @@ export function connectionOptions({ name, url: address, timeoutMs }: WarehouseSe
     'x-trino-source': 'driftwatch',
     'x-trino-catalog': catalog ?? '',
     'x-trino-schema': schema ?? '',
-    'x-trino-session': `query_max_run_time=${Math.ceil(timeoutMs)}ms`,
+    // Without this, a server that has the type sends it as text.
+    'x-trino-client-capabilities': 'NUMBER',
     'x-trino-time-zone': 'UTC',
     // A token names its own user, and naming another would be impersonation.
     'x-trino-user': user || (token ? '' : 'driftwatch'),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, fetch, type Response } from 'undici';
+import { messageOf } from '../../config/errors.js';
 import type { WarehouseSettings } from '../../config/model.js';
 import { RejectedSql } from '../engine.js';
 import { connectionOptions } from './address.js';
@@ -30,6 +31,7 @@ const FIRST_PAUSE_MS = 50;
 // For a server that has gone silent and so cannot enforce its own timeout.
 const GRACE_MS = 30_000;
 const CANCEL_MS = 1500;
+const RESERVED = /Cannot set system session property query_max_run_time/;
 
 function pauseAfter({ headers }: Response, attempt: number): number {
   const asked = headers.get('retry-after') ?? '';
@@ -56,13 +58,18 @@ export function openClient(settings: WarehouseSettings): Client {
   const { server, ca, headers, authorization } = connectionOptions(settings);
   const dispatcher = new Agent({ connect: { ca } });
   const running = new Map<AbortController, Promise<Answer>>();
+  let session: Record<string, string> | undefined = {
+    'x-trino-session': `query_max_run_time=${Math.ceil(settings.timeoutMs)}ms`,
+  };
 
   function request(method: string, url: string, signal: AbortSignal, body?: string): Promise<Response> {
     // A proxy may point at another host, or at plain HTTP. Trino itself asks for no login past the first request.
     const login = authorization && new URL(url).origin === new URL(server).origin && { authorization };
-    return fetch(url, { method, body, headers: { ...headers, ...login }, dispatcher, signal }).catch((error: Error) => {
-      throw error.cause ?? error;
-    });
+    return fetch(url, { method, body, headers: { ...headers, ...session, ...login }, dispatcher, signal }).catch(
+      (error: Error) => {
+        throw error.cause ?? error;
+      },
+    );
   }
 
   async function fetchPage(url: string, signal: AbortSignal, sql?: string): Promise<Page> {
@@ -92,18 +99,26 @@ export function openClient(settings: WarehouseSettings): Client {
     }
   }
 
+  function runInTime(sql: string): Promise<Answer> {
+    const query = new AbortController();
+    const [problem, grace] = session ? ['the server did not answer', GRACE_MS] : ['the query passed its time limit', 0];
+    const timer = setTimeout(() => query.abort(new Error(problem)), settings.timeoutMs + grace);
+    const answer = collect(sql, query.signal).finally(() => {
+      clearTimeout(timer);
+      running.delete(query);
+    });
+    running.set(query, answer);
+    return answer;
+  }
+
   return {
-    run(sql) {
-      const query = new AbortController();
-      const giveUp = (): void => query.abort(new Error('the server did not answer'));
-      const timer = setTimeout(giveUp, settings.timeoutMs + GRACE_MS);
-      const answer = collect(sql, query.signal).finally(() => {
-        clearTimeout(timer);
-        running.delete(query);
-      });
-      running.set(query, answer);
-      return answer;
-    },
+    run: (sql) =>
+      runInTime(sql).catch((error: unknown) => {
+        if (!RESERVED.test(messageOf(error))) throw error;
+        // Where only administrators may set the timeout, we cancel a late query ourselves.
+        session = undefined;
+        return runInTime(sql);
+      }),
     async close() {
       for (const query of running.keys()) query.abort(new Error('Driftwatch is stopping'));
       await Promise.allSettled(running.values());

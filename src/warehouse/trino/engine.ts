@@ -6,7 +6,7 @@ import { trinoDialect } from './dialect.js';
 
 const KINDS: [RegExp, ColumnKind][] = [
   [/^(tinyint|smallint|integer|bigint)$/, 'integer'],
-  [/^(real|double|decimal\(.*\))$/, 'float'],
+  [/^(real|double|number|decimal\(.*\))$/, 'float'],
   [/^boolean$/, 'boolean'],
   [/^varchar/, 'text'],
   [/^date$/, 'date'],
