@@ -148,7 +148,7 @@ export class DaySync {
     const source = await reader.source();
     const mature = reader.isMature(day);
     const readsEvents = mature && model.labels?.eventTime !== undefined;
-    if (readsEvents) this.lastEvent ??= lastEventDay(source);
+    if (readsEvents) this.lastEvent ??= lastEventDay(source, options.now);
     const look: Look = {
       totals,
       mature,

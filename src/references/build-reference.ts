@@ -39,7 +39,7 @@ async function spanOf(model: Model, spec: ReferenceSpec, source: Inspected, now:
     throw new UserError(
       `The reference of ${model.name} has no column "${model.predictions.time}". Remove its from and to.`,
     );
-  const span = spec.span ?? (await daysCovered(source)) ?? { from: UNDATED, to: UNDATED };
+  const span = spec.span ?? (await daysCovered(source, now)) ?? { from: UNDATED, to: UNDATED };
   if (spec.span && span.to > lastCompleteDay(now, model)) {
     throw new UserError(
       `The reference of ${model.name} ends on ${span.to}, which is not complete yet. End it earlier.`,
@@ -159,7 +159,10 @@ export async function buildReferences(
   );
   refuseRemnant(model, span, new Set(usable.flatMap(([, days]) => [...days.keys()])).size, options.daysBefore ?? 0);
   if (usable.length === 0) {
-    const [covered, of] = [await daysCovered(source), options.version ? ` of version ${options.version}` : ''];
+    const [covered, of] = [
+      await daysCovered(source, options.now),
+      options.version ? ` of version ${options.version}` : '',
+    ];
     const period = spec.span ? ` from ${span.from} to ${span.to}` : '';
     const hint = covered ? `The source has rows from ${covered.from} to ${covered.to}.` : 'Give it a source with more.';
     throw new UserError(`The reference of ${model.name} has fewer than ${FEWEST_ROWS} rows${of}${period}. ${hint}`);

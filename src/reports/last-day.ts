@@ -5,8 +5,8 @@ import { inspect } from '../warehouse/inspect.js';
 import { daysCovered } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
-export async function lastDayWithRows(warehouses: Warehouses, model: Model): Promise<Day> {
-  const covered = await daysCovered(await inspect(warehouses, model, { labels: false }));
+export async function lastDayWithRows(warehouses: Warehouses, model: Model, now: Date): Promise<Day> {
+  const covered = await daysCovered(await inspect(warehouses, model, { labels: false }), now);
   if (!covered) throw new UserError(`${model.name} has no predictions. Check "predictions" in the configuration.`);
   return covered.to;
 }

@@ -42,7 +42,7 @@ async function spanOf(
   now: Date,
 ): Promise<Pick<Report, 'period' | 'stoppedOn'>> {
   const complete = lastCompleteDay(now, model);
-  const last = asked.to ? complete : await lastDayWithRows(warehouses, model);
+  const last = asked.to ? complete : await lastDayWithRows(warehouses, model, now);
   const stoppedOn = daysBetween(last, complete) > STOPPED_AFTER_DAYS ? last : undefined;
   const to = asked.to ?? later(stoppedOn ?? complete, asked.from ?? '');
   const { span, source } = model.reference;

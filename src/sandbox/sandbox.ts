@@ -33,7 +33,7 @@ function morningOf(day: Day, { timezone, models }: Config): Date {
 }
 
 async function dayAfterTheData({ config, warehouses }: SandboxOptions, today: Day): Promise<Day> {
-  const ends = await allFinished(config.models.map((model) => lastDayWithRows(warehouses, model)));
+  const ends = await allFinished(config.models.map((model) => lastDayWithRows(warehouses, model, new Date())));
   return earlier(addDays(ends.reduce(later), 1), today);
 }
 

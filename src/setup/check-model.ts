@@ -3,7 +3,7 @@ import { type Day, daysBetween, earlier, lastCompleteDay, type Span, trailing } 
 import { matureThrough } from '../history/shape.js';
 import { takeCensus } from '../warehouse/census.js';
 import { type Inspected, inspect } from '../warehouse/inspect.js';
-import { daysCovered, lastEventDay } from '../warehouse/probes.js';
+import { daysCovered, hasFutureRows, lastEventDay } from '../warehouse/probes.js';
 import { rowsSql } from '../warehouse/rows.js';
 import { taskSql } from '../warehouse/task-sql.js';
 import { duringSql, storedTime } from '../warehouse/time.js';
@@ -55,7 +55,7 @@ async function checkLabels(source: Inspected, covered: Span, now: Date): Promise
       'There are none, so performance is not watched. Add "labels", and list no outcome as a feature.',
     );
   if (model.labels?.eventTime) {
-    const last = await lastEventDay(source);
+    const last = await lastEventDay(source, now);
     if (!last)
       return fail('labels', 'There are no events, so every row would count as negative. Check the label feed.');
   }
@@ -82,14 +82,17 @@ export async function checkModel(warehouses: Warehouses, model: Model, now: Date
   const findings = await examine('source', async () => {
     const source = await inspect(warehouses, model, { labels: true });
     if (source.lost.size > 0) return [...new Set(source.lost.values())].map((text) => fail('columns', text));
-    const covered = await daysCovered(source);
-    if (!covered) return fail('rows', 'There are none with a time. Check the source and predictions.time.');
+    const covered = await daysCovered(source, now);
+    if (!covered) return fail('rows', 'There are none with a time up to now. Check the source and predictions.time.');
     const versions = await recentVersions(source, covered.to);
     return [
       model.features.length > 0
         ? ok('columns', 'The source can be read, and has every column.')
         : warn('columns', 'The model lists no features, so only its output is watched. Add "features".'),
       checkRows(model, covered, now),
+      ...((await hasFutureRows(source, now))
+        ? [warn('rows', 'Some are dated in the future, and are left out until then. Check predictions.time.')]
+        : []),
       ...(await examine('index', () => checkIndex(source, covered))),
       ...(await examine('labels', () => checkLabels(source, covered, now))),
       ...(await checkReferences(warehouses, model, versions, now)),

@@ -93,7 +93,7 @@ export async function draftConfig(
   const loaded = (): Model => parseConfig(draftText(draft), file, { env, webhooks: false }).models[0] as Model;
 
   const reader = new DayReader(warehouses, loaded(), undefined);
-  const covered = await daysCovered(await reader.source());
+  const covered = await daysCovered(await reader.source(), now);
   if (!covered)
     throw new UserError(`Column "${draft.roles.time}" is empty. Name the time of a prediction with --time.`);
   const to = later(covered.from, earlier(covered.to, lastCompleteDay(now, loaded())));

@@ -1,5 +1,6 @@
-import { addDays, type Day, dayAt } from '../days/days.js';
+import { addDays, type Day, dayAt, type Span } from '../days/days.js';
 import { memo } from '../plumbing/memo.js';
+import type { Field } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { columnRoles, needsParsing, rowsSql, type Selection } from './rows.js';
 import { taskSql } from './task-sql.js';
@@ -25,32 +26,40 @@ export async function reachesBackTo({ engine, relation, time, zones }: Inspected
   return (await engine.query(`select 1 from ${relation} where ${earlier} limit 1`)).length > 0;
 }
 
-/** The day of the latest event in a table of positives. */
-export async function lastEventDay({ engine, relation, labels, zones }: Inspected): Promise<Day | undefined> {
-  if (!labels) return undefined;
-  const { dialect } = engine;
-  const latest = asInstant(dialect, { ...labels.value, sql: `max(${labels.value.sql})` }, zones);
-  const [[seconds] = []] = await engine.query(
-    `select ${dialect.epochSeconds(latest)} from ${labels.relation ?? relation}`,
-  );
-  return seconds === null ? undefined : dayAt(new Date(Number(seconds) * 1000), zones.days);
-}
+/** Times outside this, such as 9999-12-31, year 1 and infinity, stand for "never" or "unknown". Tomorrow allows for time zones. */
+const believable = (now: Date, zone: string): Span => ({ from: '1970-01-02', to: addDays(dayAt(now, zone), 1) });
 
-/** The first and last day of a source that has times and rows. */
-export async function daysCovered({
-  engine,
-  relation,
-  time,
-  zones,
-}: Inspected): Promise<{ from: Day; to: Day } | undefined> {
-  if (!time) return undefined;
+async function daysOf(
+  { engine, zones }: Inspected,
+  relation: string,
+  time: Field,
+  now: Date,
+): Promise<Span | undefined> {
   const { dialect } = engine;
   const ends = ['min', 'max'].map((end) =>
     dialect.epochSeconds(asInstant(dialect, { ...time, sql: `${end}(${time.sql})` }, zones)),
   );
-  const [[first, last] = []] = await engine.query(`select ${ends} from ${relation}`);
+  const during = duringSql(time, believable(now, zones.days), zones);
+  const [[first, last] = []] = await engine.query(`select ${ends} from ${relation} where ${during}`);
   const day = (seconds: unknown): Day => dayAt(new Date(Number(seconds) * 1000), zones.days);
   return first === null ? undefined : { from: day(first), to: day(last) };
+}
+
+/** The day of the latest event in a table of positives. */
+export async function lastEventDay(source: Inspected, now: Date): Promise<Day | undefined> {
+  const { labels, relation } = source;
+  return labels && (await daysOf(source, labels.relation ?? relation, labels.value, now))?.to;
+}
+
+/** The first and last day of a source that has times and rows. */
+export async function daysCovered(source: Inspected, now: Date): Promise<Span | undefined> {
+  return source.time && daysOf(source, source.relation, source.time, now);
+}
+
+export async function hasFutureRows({ engine, relation, time, zones }: Inspected, now: Date): Promise<boolean> {
+  if (!time) return false;
+  const end = dayStart(time, addDays(believable(now, zones.days).to, 1), zones);
+  return (await engine.query(`select 1 from ${relation} where ${storedTime(time)} >= ${end} limit 1`)).length > 0;
 }
 
 /** The share of rows whose decision column holds something other than a class. */

@@ -108,3 +108,17 @@ test('each fault in Slack is named with its fix, and nothing is posted', async (
   );
   expect(slack.calls.filter(({ method }) => method.startsWith('chat.'))).toEqual([]);
 });
+
+test.each(['9999-12-31', 'infinity'])('a row dated %s does not make stale data look fresh', async (time) => {
+  const { url, run } = await newDatabase();
+  await run(`create table scores as select i as id, timestamptz '2026-01-01Z' + i * interval '24 min' as at, i % 97 / 100.0 as p,
+      i % 13 as tenure from generate_series(0, 1499) i;
+    insert into scores values (-1, '${time}', 0.5, 1), (-2, '-infinity', 0.5, 1); create index on scores (at)`);
+  expect(await examined(url, { labels: undefined })).toEqual(
+    like(
+      /^warn m rows: Rows run from 2026-01-01 to 2026-01-25. .* missing batch/,
+      /^warn m rows: .* future/,
+      /^warn m labels/,
+    ),
+  );
+});

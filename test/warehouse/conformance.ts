@@ -206,7 +206,7 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       rows.map((row) => ({ ...binary(row), actual: Number([0, 47.5, 48].includes(row.after)) })),
     );
     const last = await withModel(settings, async (warehouses, model) =>
-      lastEventDay(await new DayReader(warehouses, model, SPAN.to).source()),
+      lastEventDay(await new DayReader(warehouses, model, SPAN.to).source(), new Date('2030-01-01')),
     );
     expect(last).toBe(clock(Math.max(...events.map(({ ms }) => ms)), ZONE).slice(0, 10));
   });
@@ -297,7 +297,7 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
             [...totals.values()].map(([[, { rows: count }]]) => count),
             time,
           ).toEqual(eachDay(SPAN).map((day) => rows.filter((row) => row.day === day).length));
-          expect(await daysCovered(await reader.source()), time).toEqual(SPAN);
+          expect(await daysCovered(await reader.source(), new Date('2030-01-01')), time).toEqual(SPAN);
         },
       );
     }

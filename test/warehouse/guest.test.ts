@@ -1,7 +1,6 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { Socket } from 'node:net';
-import os from 'node:os';
 import path from 'node:path';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -9,6 +8,7 @@ import { DayReader } from '../../src/history/read-days.js';
 import { daysCovered, reachesBackTo } from '../../src/warehouse/probes.js';
 import { openWarehouses } from '../../src/warehouse/warehouses.js';
 import { hasPostgres, newDatabase } from '../support/database.js';
+import { pgbouncer, serverFolder, throughPooler } from '../support/pgbouncer.js';
 import { freePort, postgresFolder, serverUser, startPostgres } from '../support/postgres-server.js';
 import { modelOf } from './tables.js';
 
@@ -16,9 +16,6 @@ const SCORES = `create table scores (at timestamptz, p float8) partition by rang
   create table january partition of scores for values from ('2026-01-01Z') to ('2026-02-01Z');
   create table february partition of scores for values from ('2026-02-01Z') to ('2026-03-01Z');
   insert into scores select timestamptz '2026-01-01Z' + i * interval '1 hour', 0.5 from generate_series(0, 1000) i`;
-const pgbouncer = [...process.env.PATH.split(path.delimiter), '/usr/sbin']
-  .map((bin) => path.join(bin, 'pgbouncer'))
-  .find(fs.existsSync);
 
 async function visit(warehouse, predictions = { table: 'scores' }) {
   const reference = { from: '2026-01-01', to: '2026-01-31' };
@@ -40,14 +37,6 @@ async function withScores() {
   return database;
 }
 
-function serverFolder() {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'driftwatch-guest-'));
-  const { uid, gid } = serverUser();
-  if (uid) fs.chownSync(folder, uid, gid);
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
 async function ask(url, sql) {
   const client = new pg.Client(url);
   await client.connect();
@@ -59,7 +48,7 @@ test('numbers that are no time are left out, however many come first', async () 
   await run(`create table scores as select 0 as at, 0.5 as p from generate_series(1, 150);
     insert into scores select unnest(array[99991231, 20260231, 20260100, 20240229, 20260330]), 0.5`);
   const { source } = await visit(url);
-  expect(await daysCovered(await source())).toEqual({ from: '2024-02-29', to: '2026-03-30' });
+  expect(await daysCovered(await source(), new Date('2026-04-01'))).toEqual({ from: '2024-02-29', to: '2026-03-30' });
   expect(await reachesBackTo(await source(), '2024-02-28')).toBe(false);
   await run('delete from scores; insert into scores values (7, 0.5)');
   await expect(source()).rejects.toThrow('holds neither dates nor times');
@@ -124,25 +113,7 @@ describe.skipIf(!hasPostgres)('as a guest in PostgreSQL', () => {
   });
 
   test.skipIf(!pgbouncer)('it works through pgbouncer in transaction mode, and leaves no setting behind', async () => {
-    const direct = new URL((await withScores()).url);
-    const [port, folder] = [await freePort(), serverFolder()];
-    const server = `host=127.0.0.1 port=${direct.port} dbname=${direct.pathname.slice(1)} user=postgres`;
-    const settings = [
-      'listen_addr=127.0.0.1',
-      `listen_port=${port}`,
-      `unix_socket_dir=${folder}`,
-      'auth_type=any',
-      'pool_mode=transaction',
-      'default_pool_size=1',
-    ];
-    fs.writeFileSync(
-      path.join(folder, 'ini'),
-      ['[databases]', `ml = ${server}`, '[pgbouncer]', ...settings, ''].join('\n'),
-    );
-    const bouncer = spawn(pgbouncer, ['ini'], { ...serverUser(), cwd: folder, stdio: 'ignore' });
-    onTestFinished(() => void bouncer.kill('SIGKILL'));
-    const url = `postgres://postgres@127.0.0.1:${port}/ml`;
-    await vi.waitFor(() => ask(url, 'select 1'), 20_000);
+    const url = await throughPooler((await withScores()).url, 1);
     const { rowsOn } = await visit(url);
     expect(await Promise.all(['2026-01-02', '2026-01-03', '2026-02-11'].map(rowsOn))).toEqual([24, 24, 17]);
     expect(
