@@ -17,6 +17,7 @@ export interface LoadOptions {
 }
 
 const PROBLEMS_SHOWN = 20;
+const SHORTEST_HASH_SECRET = 16;
 
 export const configFile = (env: Environment): string => env.DRIFTWATCH_CONFIG || 'driftwatch.yaml';
 
@@ -66,8 +67,12 @@ export function parseConfig(text: string, file: string, { env, webhooks }: LoadO
     problems.push(...problemsOf(parsed.error.issues));
     throw refusal();
   }
-  const models = resolveModels(parsed.data, { folder: path.dirname(path.resolve(file)), webhooks }, report);
+  const hashSecret = env.HASH_SECRET;
+  if (hashSecret && hashSecret.length < SHORTEST_HASH_SECRET)
+    throw new UserError(`HASH_SECRET could be guessed. Give it ${SHORTEST_HASH_SECRET} or more random characters.`);
+  const models = resolveModels(parsed.data, { folder: path.dirname(path.resolve(file)), webhooks, hashSecret }, report);
   if (problems.length > 0) throw refusal();
   const { timezone, digest, schedule } = parsed.data;
-  return { timezone, digest, schedule, models, secrets: secretsOf(parsed.data, env, made) };
+  const secrets = [...secretsOf(parsed.data, env, made), ...models.flatMap(({ hashKey }) => hashKey ?? [])];
+  return { timezone, digest, schedule, models, secrets };
 }

@@ -41,7 +41,10 @@ export interface Feature {
   importance?: number;
   range?: [number, number];
   sql?: string;
+  /** As `marked`, or else because its name looks personal. */
   sensitive: boolean;
+  /** What the configuration gives as `sensitive`. Only false shows values that look personal. */
+  marked?: boolean;
 }
 
 /** One numeric output of the model: the score, one class's score, or a regression's prediction. */
@@ -135,6 +138,8 @@ export interface Model {
   /** References of particular model versions, where `reference` does not cover them. */
   versionReferences: Record<string, ReferenceSpec>;
   features: Feature[];
+  /** A secret that the hashes of its categories depend on, and that is never stored. */
+  hashKey?: string;
   topFeatures: number;
   segments: string[];
   costPerFlagged?: { amount: number; currency: string };

@@ -1,6 +1,8 @@
+import { createHmac } from 'node:crypto';
 import { scoreSubject } from './catalog.js';
 import { suggest } from './errors.js';
 import type { Feature, Model, Output, ReviewSettings } from './model.js';
+import { hasPersonalName } from './personal.js';
 import { type Report, within } from './problems.js';
 import { resolveEvents, resolveHolidays } from './resolve-calendar.js';
 import {
@@ -24,8 +26,9 @@ function resolveFeatures(raws: RawModel['features'], outputs: Output[], report: 
         'Give it another name, with its column under "sql".',
       );
     }
-    if (typeof raw === 'string') return { name, type: raw, sensitive: false };
-    const { range, ...rest } = raw;
+    if (typeof raw === 'string') return { name, type: raw, sensitive: hasPersonalName(name) };
+    const { range, sensitive: marked, ...given } = raw;
+    const rest = { ...given, marked, sensitive: marked ?? hasPersonalName(name) };
     if (!range) return { name, ...rest };
     const [low, high] = [range[0] ?? -Number.MAX_VALUE, range[1] ?? Number.MAX_VALUE];
     if (raw.type !== 'numeric') report([name, 'range'], 'is for numeric features', 'Remove it.');
@@ -75,7 +78,7 @@ function resolveReview({ review, owner }: RawModel, webhooks: boolean, report: R
 
 export function resolveModels(
   config: RawConfig,
-  options: { folder: string; webhooks: boolean },
+  options: { folder: string; webhooks: boolean; hashSecret?: string },
   reportAll: Report,
 ): Model[] {
   const warehouses = resolveWarehouses(config, reportAll);
@@ -96,7 +99,7 @@ export function resolveModels(
       report(['cost_per_flagged'], 'is for binary models only', 'Remove it.');
     const features = resolveFeatures(raw.features, predictions.outputs, within(report, 'features'));
     raw.segments.forEach((segment, index) => {
-      if (features.some(({ name, sensitive }) => sensitive && name.toLowerCase() === segment.toLowerCase()))
+      if (features.some(({ name, marked }) => marked && name.toLowerCase() === segment.toLowerCase()))
         report(
           ['segments', index],
           'is a sensitive feature',
@@ -125,6 +128,7 @@ export function resolveModels(
         ]),
       ),
       features,
+      hashKey: options.hashSecret ? createHmac('sha256', options.hashSecret).update(name).digest('hex') : undefined,
       topFeatures: raw.top_features,
       segments: raw.segments,
       costPerFlagged: raw.cost_per_flagged,

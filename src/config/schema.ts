@@ -64,7 +64,7 @@ const feature = section({
   importance: z.number().min(0).optional(),
   range: z.tuple([z.number().nullable(), z.number().nullable()]).optional(),
   sql: z.string().min(1).optional(),
-  sensitive: z.boolean().default(false),
+  sensitive: z.boolean().optional(),
 });
 
 export const thresholdSchema = section({

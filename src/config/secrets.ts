@@ -5,7 +5,13 @@ import { UserError } from './errors.js';
 import type { Problem } from './problems.js';
 import type { RawConfig } from './schema.js';
 
-const SECRET_VARIABLES = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_SIGNING_SECRET', 'WEBHOOK_SECRET'];
+const SECRET_VARIABLES = [
+  'SLACK_BOT_TOKEN',
+  'SLACK_APP_TOKEN',
+  'SLACK_SIGNING_SECRET',
+  'WEBHOOK_SECRET',
+  'HASH_SECRET',
+];
 // The schema lets these hold nothing but a Slack id or a time zone, which logs and messages must be able to name.
 const PUBLIC_KEYS: PropertyKey[] = ['channel', 'owner', 'approvers', 'timezone'];
 // Anything shorter would blank out ordinary words and numbers.

@@ -41,8 +41,8 @@ export function rowSettings({ task, timezone, predictions: p, labels }: Model): 
   ];
 }
 
-export const featureSettings = ({ name, type, sql, range, sensitive }: Feature): string =>
-  JSON.stringify([name, type, sql, range, sensitive]);
+export const featureSettings = ({ name, type, sql, range, marked = false }: Feature): string =>
+  JSON.stringify([name, type, sql, range, marked]);
 
 /** Identifies what decides a day's rows, scores and labels, so that an edited configuration never merges unlike counts. */
 export const shapeOf = (model: Model): string => BY_COLUMN + digestOf(rowSettings(model));

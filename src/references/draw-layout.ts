@@ -8,6 +8,7 @@ import { lowestForm, probabilityEdges, SCORE_RANGE } from '../profile/edges.js';
 import { keyOf, type Layout } from '../profile/layout.js';
 import { total } from '../stats/arrays.js';
 import type { Inspected } from '../warehouse/inspect.js';
+import { keyedSalt } from '../warehouse/level-keys.js';
 import { readSample } from '../warehouse/payloads.js';
 import { columnRoles, rowsSql, type Selection } from '../warehouse/rows.js';
 import { sampleSql } from '../warehouse/sample-sql.js';
@@ -76,7 +77,8 @@ export async function drawLayout(
 ): Promise<Layout> {
   const { model } = source;
   // A model's references share a salt, so that a category can be followed from one to the next.
-  const salt = had?.salt ?? digestOf([model.name]);
+  const open = digestOf([model.name]);
+  const salt = had?.salt ?? (model.hashKey ? keyedSalt(open, model.hashKey) : open);
   const columns = await surveyBins(source, { ...selection, rows: total(dayRows) }, salt, had?.columns ?? []);
   const segments = (await surveySegments(source, selection)).map((values, index) => {
     const column = model.segments[index] as string;

@@ -13,6 +13,7 @@ import { reachesBackTo } from '../warehouse/probes.js';
 import { columnRoles } from '../warehouse/rows.js';
 import { drawLayout, MOST_SAMPLED_FEATURES } from './draw-layout.js';
 import { frozenShelf, isIntact, referenceCensus, referenceReader } from './frozen-days.js';
+import { protectedLayout } from './protect-layouts.js';
 
 /** The part of a stored layout that the model uses now, and the names of what the model has that it lacks. */
 function selectFrom(stored: Layout, model: Model): { present: Layout; added: string[] } {
@@ -109,7 +110,7 @@ async function extend(
 
 /** A reference's layout for the model as it is configured now. Only a feature or segment that it never had reads the warehouse. */
 export async function shelvingOf(sources: Sources, model: Model, reference: Reference): Promise<Shelving> {
-  const stored = await layoutOf(sources.store, reference.id);
+  const stored = await protectedLayout(sources.store, model, reference.id);
   const { present, added } = selectFrom(stored, model);
   if (added.length === 0) return new Shelving(stored, present);
   const extended = await extend(sources, model, reference, stored, added);

@@ -1,4 +1,5 @@
 import type { Source } from '../config/model.js';
+import { hasPersonalName, PERSONAL_VALUE, snake } from '../config/personal.js';
 import { Described } from '../warehouse/described.js';
 import type { ColumnKind } from '../warehouse/engine.js';
 import { asNumber, isNumeric } from '../warehouse/fields.js';
@@ -12,6 +13,8 @@ export interface ColumnFacts {
   holds: 'numbers' | 'times' | 'words' | 'other';
   /** Times can be kept as numbers too. */
   numeric: boolean;
+  /** By its name, or by most of its values. */
+  personal: boolean;
   /** Rows that have a value. */
   filled: number;
   distinct: number;
@@ -22,18 +25,12 @@ export interface ColumnFacts {
 
 const ROWS_READ = 200_000;
 const COLUMNS_PER_QUERY = 10;
-const FACTS_PER_COLUMN = 6;
+const FACTS_PER_COLUMN = 7;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
 // Ids can be numbers of the same size as Unix times, so the name must suggest a time too.
 const TIME_NAME = /(^|_)(time|timestamp|date|datetime|epoch|ts|dt|ds|day|at)(_|$)/;
 const JSON_LIKE = '^ *[{] *"';
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
-
-export const snake = (name: string): string =>
-  name
-    .trim()
-    .replace(/(?<=[a-z])(?=[A-Z])|[\s-]+/g, '_')
-    .toLowerCase();
 
 function holdings(kind: ColumnKind, mostlyDates: boolean, mostlyJson: boolean): ColumnFacts['holds'] {
   if (mostlyDates || TIME_KINDS.includes(kind)) return 'times';
@@ -61,6 +58,7 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
         ? `count(*) filter (where ${isNumberTimeSql(number)})`
         : textsLike(DATE_LIKE),
       textsLike(JSON_LIKE),
+      textsLike(PERSONAL_VALUE),
       ...['count', 'avg'].map(ofFractions),
     ];
   }
@@ -71,9 +69,10 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     );
     return columns.map(({ name, kind }, index): ColumnFacts => {
       const own = row.slice(index * FACTS_PER_COLUMN).map(Number);
-      const [filled = 0, distinct = 0, dates = 0, json = 0, fractions = 0, mean = 0] = own;
+      const [filled = 0, distinct = 0, dates = 0, json = 0, identifying = 0, fractions = 0, mean = 0] = own;
       const holds = holdings(kind, dates > filled / 2, json > filled / 2);
-      return { name, holds, numeric: isNumeric({ sql: '', kind }), filled, distinct, fractions, mean };
+      const personal = hasPersonalName(name) || identifying > filled / 2;
+      return { name, holds, personal, numeric: isNumeric({ sql: '', kind }), filled, distinct, fractions, mean };
     });
   });
   return (await Promise.all(facts)).flat();

@@ -2,8 +2,9 @@ import { SCORE, type TaskName } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Feature } from '../config/model.js';
+import { snake } from '../config/personal.js';
 import { identifier } from '../warehouse/sql-text.js';
-import { type ColumnFacts, snake } from './column-facts.js';
+import type { ColumnFacts } from './column-facts.js';
 
 /** Columns that the user named, in place of a guess. */
 export interface Named {
@@ -144,6 +145,7 @@ function whyNotFeature(column: ColumnFacts, otherScores: string[]): string | und
   if (holds === 'times') return 'it holds times';
   if (holds === 'other') return 'it needs "sql" to pick a value out of it';
   if (ID.test(snake(name))) return 'it looks like an id';
+  if (column.personal) return 'it looks personal or identifying';
   if (distinct < 2) return 'it never varies';
   return holds === 'words' && distinct > 10 * LIMITS.categoryLevels ? 'it has too many different values' : undefined;
 }

@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { deflateRaw, inflateRawSync } from 'node:zlib';
 import { Encoder } from 'cbor-x';
+import { looksPersonal } from '../config/personal.js';
 import { type ColumnProfile, type DayProfile, NOT_COUNTED, type Sample } from '../profile/profile.js';
 import { joined, type Vector } from '../stats/vectors.js';
 
@@ -50,7 +51,8 @@ class StoredColumn implements ColumnProfile {
   constructor([, sum, constant, example]: Described, narrow: Narrow) {
     this.sum = sum;
     this.constant = constant;
-    this.example = example;
+    // The first release kept any example.
+    this.example = example !== undefined && looksPersonal(example) ? undefined : example;
     this.#narrow = narrow;
   }
 

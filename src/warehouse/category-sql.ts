@@ -1,6 +1,7 @@
 import { LIMITS } from '../config/limits.js';
+import { PERSONAL_VALUE } from '../config/personal.js';
 import { binCount, binsAt, type Layout } from '../profile/layout.js';
-import { levelSql, NAME_LENGTH } from './bin-sql.js';
+import { levelSql, looksUnlike, NAME_LENGTH } from './bin-sql.js';
 import { asText } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { categoryField, columnRoles } from './rows.js';
@@ -59,8 +60,9 @@ export function categoryCountsSql(source: Inspected, layout: Layout, combination
   return `select cell, col, ${dialect.list(`${text('bucket')} || ',' || ${text('n')}`)} as payload,
       max(example) as example, cast(sum(hashes) as ${dialect.double}) as hashes
     from (select cell, col, bucket, sum(n) as n, sum(${dialect.hash('v')} * n) as hashes,
-        max(case when bucket = ${shownBin} and n >= ${LIMITS.rowsToShowValue} then substr(v, 1, ${NAME_LENGTH}) end) as example
-      from (select cell, col, v, n, 1 + ${byColumn((index) => levelSql(dialect, layout, index, 'v'))} as bucket
+        max(case when bucket = ${shownBin} and n >= ${LIMITS.rowsToShowValue} and ${looksUnlike(dialect, 'v', PERSONAL_VALUE)}
+          then substr(v, 1, ${NAME_LENGTH}) end) as example
+      from (select cell, col, v, n, 1 + ${byColumn((index) => levelSql(source, layout, index, 'v'))} as bucket
         from (select cell, col, ${byColumn((index) => asText(dialect, categoryField(source, index)))} as v, sum(n) as n
           from ${combinations} combinations join (values ${members}) members (pack, col) using (pack) group by 1, 2, 3) by_value
         where v is not null) binned

@@ -14,6 +14,7 @@ export interface ColumnRole {
   name: string;
   numeric: boolean;
   sensitive: boolean;
+  marked?: boolean;
 }
 
 /** The order of columns in layouts and profiles. Features go by name, so reordering the configuration changes nothing. */
@@ -23,10 +24,11 @@ export const columnRoles = memo((model: Model): ColumnRole[] => {
     numeric: true,
     sensitive: false,
   }));
-  const features = model.features.map(({ name, type, sensitive }) => ({
+  const features = model.features.map(({ name, type, sensitive, marked }) => ({
     name,
     numeric: type === 'numeric',
     sensitive,
+    marked,
   }));
   return [...outputs, ...features.sort((a, b) => (a.name < b.name ? -1 : 1))];
 });

@@ -68,7 +68,7 @@ export function sampleSql(source: Inspected, layout: Layout, request: SampleRequ
     if (binsAt(layout, index).type === 'numeric')
       return dialect.bucket(`c${index}`, binning(index, edgesAt(layout, index)).edges);
     const text = asText(dialect, categoryField(source, index));
-    return `case when ${text} is not null then 1 + ${levelSql(dialect, layout, index, text)} end`;
+    return `case when ${text} is not null then 1 + ${levelSql(source, layout, index, text)} end`;
   });
   const outcome = labels
     ? `case when ${task.usable} and abs(${task.outcome}) < 1e300 then ${task.outcome} end`

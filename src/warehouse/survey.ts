@@ -1,12 +1,14 @@
 import { LIMITS } from '../config/limits.js';
+import { CONTACT_VALUE, PERSONAL_VALUE } from '../config/personal.js';
 import { allFinished } from '../plumbing/all-finished.js';
 import { type EdgeOptions, numericBins, ranksNeeded } from '../profile/edges.js';
 import type { Level, NumericBins } from '../profile/layout.js';
 import { clamp } from '../stats/arrays.js';
-import { levelKeySql, NAME_LENGTH } from './bin-sql.js';
+import { looksUnlike, NAME_LENGTH } from './bin-sql.js';
 import { asText, isFiniteSql, sumWhere } from './fields.js';
 import type { Inspected } from './inspect.js';
-import { categoryField, columnRoles, rowsSql, type Selection } from './rows.js';
+import { levelKeySql } from './level-keys.js';
+import { type ColumnRole, categoryField, columnRoles, rowsSql, type Selection } from './rows.js';
 import { chunks } from './sql-text.js';
 
 // Columns that share a query share a read of the table. A large reference takes them singly, to stay within the timeout.
@@ -72,8 +74,10 @@ export async function surveyCategories(
 ): Promise<Map<number, Level[]>> {
   const { dialect } = source.engine;
   const leading = await forColumns(source, selection, (index) => {
-    const shown = columnRoles(source.model)[index]?.sensitive ? 'false' : `n >= ${LIMITS.rowsToShowValue}`;
-    return `select * from (select ${index} as col, n, ${levelKeySql(dialect, salt, 'v')} as hashed,
+    const { sensitive, marked } = columnRoles(source.model)[index] as ColumnRole;
+    const harmless = marked === false ? 'true' : looksUnlike(dialect, 'v', PERSONAL_VALUE);
+    const shown = sensitive ? 'false' : `n >= ${LIMITS.rowsToShowValue} and ${harmless}`;
+    return `select * from (select ${index} as col, n, ${levelKeySql(dialect, source.model, salt, 'v')} as hashed,
         case when ${shown} then substr(v, 1, ${NAME_LENGTH}) end as shown
       from ${byValue(asText(dialect, categoryField(source, index)))} order by 2 desc, 3 limit ${LIMITS.categoryLevels}) levels`;
   });
@@ -84,13 +88,14 @@ export async function surveyCategories(
   return new Map([...leading].map(([index, rows]) => [index, levelsIn(rows)]));
 }
 
-/** For each segment column, its largest values that enough rows hold to be named. */
+/** For each segment column, its largest values that enough rows hold to be named. Ids are fine here, such as a tenant's. */
 export function surveySegments(source: Inspected, selection: Selection): Promise<string[][]> {
   return Promise.all(
     source.segments.map(async (field) => {
       const extra = { segment: asText(source.engine.dialect, field) };
       const rows = await source.engine.query(`${rowsSql(source, { ...selection, columns: [], extra })}
-        select v from ${byValue('segment')} where n >= ${LIMITS.rowsToShowValue} order by n desc, v limit ${LIMITS.segmentLevels}`);
+        select v from ${byValue('segment')} where n >= ${LIMITS.rowsToShowValue} and ${looksUnlike(source.engine.dialect, 'v', CONTACT_VALUE)}
+        order by n desc, v limit ${LIMITS.segmentLevels}`);
       return rows.map(([value]) => String(value));
     }),
   );
