@@ -9,8 +9,6 @@ const FEWEST_LESSONS = 3;
 const NEARLY_ALL = 0.999;
 // A further span passes the furthest known one by chance. This part of the way from the reference allows for it.
 const BEYOND_KNOWN = 0.5;
-// What history can never excuse in a measure that is held to the reference: twice the change that matters.
-const MOST_EXCUSED = 2;
 // Where days share their weather, the worst storm is still to come: this much more variance allows for it.
 const STORMS = { inDay: 1.5, inSpan: 0.8 };
 
@@ -95,12 +93,9 @@ export function builtInLimit(
       isKnown: value <= Math.max(knownReach, furthestKnown),
       blocks: false,
     });
-    if (builtIn.anchored)
-      return limit(
-        'reference',
-        reference,
-        Math.min(unknown, reference + MOST_EXCUSED * matters + byChance(recent.spread)),
-      );
+    // Its usual level counts for as much as the least change that matters, and for no more, however slowly it came.
+    const held = Math.min(unknown, reference + matters + byChance(known.spread));
+    if (builtIn.anchored) return limit('reference', reference, held);
     if (isQuality) return limit('recent', centre, centre + reach);
     const sudden = Math.max(centre + reach, furthestKnown);
     const slow = Math.max(unknown, furthestKnown + BEYOND_KNOWN * (unknown - reference));

@@ -50,7 +50,9 @@ class SignalHistory {
     const isLabelFeed = CHECKS[check.id].layer === 1 && check.needsMatureLabels;
     const lengths = new Set([...(isOwn && !isLabelFeed ? [1] : []), ...spanLengths(lineage, judged.spans)]);
     this.teaching = new Teaching(watched);
-    this.series = [...lengths].map((length) => new Series(length, memoryDays(check), this.teaching.incidents));
+    this.series = [...lengths].map(
+      (length) => new Series(length, memoryDays(check), check.builtIn?.anchored === true, this.teaching.incidents),
+    );
     this.dayLevels = new DayLevels(watched, this.series[0] as Series);
     const days = check.ofWholeModel ? timeline.tracks.flatMap((track) => [...track.days.keys()]) : lineage.days.keys();
     this.days = [...new Set(days)].sort().filter((day) => ownSource || !span || day > span.to);

@@ -11,11 +11,13 @@ const MEMORY = { quality: 91, others: 371 };
 // The oldest lesson remembered was itself measured against the weeks before it.
 const LEAD_DAYS = { quality: 28, others: 49 };
 
-/** A model with few rows is judged on longer spans. */
+/** A model with few rows, or a batch a month, is judged on longer spans. */
 export function spanLengths(track: Track, lengths: number[]): number[] {
   const { span, ownSource, whole } = track.baseline;
   const isThin = span && !ownSource && (7 * whole.rows) / spanLength(span) < FEWEST_WEEKLY_ROWS;
-  return lengths.map((length) => (isThin && length === 7 ? 28 : isThin && length === 28 ? LONGEST_SPAN : length));
+  const week = isThin ? 28 : 7;
+  const month = isThin || track.model.cadence === 'monthly' ? LONGEST_SPAN : 28;
+  return lengths.map((length) => (length === 7 ? week : length === 28 ? month : length));
 }
 
 /** How long a measure's history teaches. Drift remembers the same season a year ago; a gate must stay quick. */

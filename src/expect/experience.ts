@@ -25,6 +25,8 @@ export interface Experience {
 
 const ownLevel = ({ level, cycle }: Lesson): number => level - cycle;
 
+const meanLevel = (lessons: Lesson[]): number => total(lessons.map(ownLevel)) / lessons.length || 0;
+
 /** The reference as a whole, at 0, is always part of it. */
 const rangeOf = (lessons: Lesson[]): Range => {
   const levels = lessons.map(ownLevel);
@@ -42,8 +44,15 @@ function joined(incidents: Days[]): Range[] {
   return episodes;
 }
 
+/** Until a measure has come back across its value in the reference, its latest spans may be a decay, and widen nothing. */
+function withoutOpenExcursion(past: Lesson[]): Lesson[] {
+  const side = Math.sign(past[0] ? ownLevel(past[0]) : 0);
+  const end = past.findIndex((lesson) => lesson.teachesFrom === ALWAYS || Math.sign(ownLevel(lesson)) !== side);
+  return end < 0 ? [] : past.slice(end);
+}
+
 /** `past` is newest first. */
-export function experienceOf(past: Lesson[], span: Days, incidents: Days[]): Experience {
+export function experienceOf(past: Lesson[], span: Days, incidents: Days[], anchored: boolean): Experience {
   const overlap = lengthOf(span) / lessonsApart(lengthOf(span));
   const episodes = joined(incidents);
   const isOrdinary = ({ stray, teachesFrom, from, to }: Lesson): boolean =>
@@ -51,15 +60,14 @@ export function experienceOf(past: Lesson[], span: Days, incidents: Days[]): Exp
     (teachesFrom === ALWAYS ||
       (to <= span.to - SETTLING_DAYS && !episodes.some(([first, last]) => to >= first && from <= last)));
   const known = past.filter(({ knownFrom }) => knownFrom <= span.to);
-  const [ordinary, knownOrdinary] = [past.filter(isOrdinary), known.filter(isOrdinary)];
-  const knownLevel = total(knownOrdinary.map(ownLevel)) / knownOrdinary.length || 0;
-  const [sudden, slow] = [
-    ordinary.map(({ stray }) => stray),
-    knownOrdinary.map((lesson) => ownLevel(lesson) - knownLevel),
-  ];
+  const settled = anchored ? withoutOpenExcursion(past) : past;
+  const ordinary = settled.filter(isOrdinary);
+  const knownOrdinary = ordinary.filter(({ knownFrom }) => knownFrom <= span.to);
+  const centre = meanLevel(knownOrdinary);
+  const [sudden, slow] = [ordinary.map(({ stray }) => stray), knownOrdinary.map((lesson) => ownLevel(lesson) - centre)];
   return {
     suddenStrays: strayingOf(ordinary, sudden, overlap, recentLevel(past, span).inflation),
-    knownLevel,
+    knownLevel: meanLevel(known.filter(isOrdinary)),
     knownStrays: strayingOf(knownOrdinary, slow, overlap),
     knownRange: rangeOf(known),
     referenceRange: rangeOf(known.filter(({ knownFrom }) => knownFrom === ALWAYS)),

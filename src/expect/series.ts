@@ -9,10 +9,11 @@ export class Series {
   readonly lessons: Lesson[] = [];
   private readonly weekly = new Map<number, Experience>();
 
-  /** `incidents` are the signal's breaches so far, on spans of any length. */
+  /** An `anchored` measure is held to the reference. `incidents` are the signal's breaches so far, on spans of any length. */
   constructor(
     readonly length: number,
     private readonly memory: number,
+    private readonly anchored: boolean,
     private readonly incidents: Days[],
   ) {}
 
@@ -36,6 +37,7 @@ export class Series {
         past,
         span,
         this.incidents.filter(({ to }) => to < monday),
+        this.anchored,
       );
     });
   }

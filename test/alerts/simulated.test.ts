@@ -48,9 +48,9 @@ describe('quiet models', () => {
       return sundays.map(({ brief }) => accountOf(timeline.model, brief).health);
     };
     expect((await healthsOf({ rows: 150 })).filter((health) => health !== 'ok').length).toBeLessThan(3);
-    // A normal shifted by 0.38 has a PSI near 0.38² = 0.14.
-    const shifted = await healthsOf({ wobble: 0, incident: { latent: (z) => z.fill(z[0] + 0.38, 0, 1) } });
-    expect(new Set(shifted)).toEqual(new Set(['watch']));
+    // A normal that is 1.4 times as wide has a PSI near 0.13 on its deciles, and the same mean.
+    const widened = await healthsOf({ wobble: 0, incident: { latent: (z) => z.fill(1.4 * z[6], 6, 7) } });
+    expect(new Set(widened)).toEqual(new Set(['watch']));
   });
 
   test('drift in a feature that does not matter raises nothing', async () => {

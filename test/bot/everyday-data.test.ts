@@ -55,13 +55,13 @@ it('watches a version that has no reference of its own', async () => {
   const predictions = {
     ...MODEL.predictions,
     table: undefined,
-    sql: "select *, case when d < 30 or i % 11 = 0 then 'v1' else 'v2' end as version from scores",
+    sql: "select *, case when d < 30 then 'v1' else 'v2' end as version from scores",
     version: 'version',
   };
   const office = await officeForTest({ models: { churn: { predictions } } });
   await office.alter('tenure = tenure + 15', 38);
   await office.jumpTo(42);
-  expect(words(office.last('incident'))).toMatch(/`tenure`.*version v2/);
+  expect(words(office.last('incident'))).toMatch(/`tenure` \(version v2/);
 });
 
 it("takes a few rows after a weekly batch for its tail, and shows a batch's figures until the next", async () => {
