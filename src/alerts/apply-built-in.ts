@@ -54,10 +54,16 @@ function usually(result: Result): string {
 }
 
 /** Why a value past its limit raises nothing, if so. */
-function excuseFor(check: Check, view: View, limit: Limit): Pick<Result, 'excuse' | 'reason'> | undefined {
+function excuseFor(
+  check: Check,
+  view: View,
+  { seen }: Seen,
+  limit: Limit,
+): Pick<Result, 'excuse' | 'reason'> | undefined {
   const { ignoresCalendar, explainedBy } = check.builtIn as BuiltIn;
   const occasion = ignoresCalendar || (limit.blocks && !check.ofWholeModel) ? undefined : occasionIn(view);
   if (occasion) return { excuse: 'planned', reason: `that was planned for: ${occasion.name}` };
+  if (seen.harmless) return { excuse: 'moved', reason: seen.harmless };
   if (!explainedBy) return undefined;
   const subjects = explainedBy.subjects(view.track).filter((subject) => raisesAlerts(view.track, explainedBy, subject));
   const cause = evaluate(view, explainedBy, subjects).find(
@@ -80,7 +86,7 @@ export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen,
   const side = limit.side > 0 ? 'above' : 'below';
   const severity = severityOf(level, limit, valueAt);
   result.limit = { side, value: valueAt(limit.at) };
-  result.severity = severity;
+  result.severity = at.seen.harmless ? 0 : severity;
   if (alerts && limit.against !== 'reference') result.baseline = valueAt(limit.from);
   const watch = (reason: string, excuse?: Result['excuse']): void => {
     Object.assign(result, { status: 'watch', reason, excuse });
@@ -88,7 +94,7 @@ export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen,
 
   const past = (): string => pastLevel(result, side, 'limit', valueAt(limit.at));
   if (isPast(level, limit)) {
-    const excused = alerts ? excuseFor(check, view, limit) : undefined;
+    const excused = alerts ? excuseFor(check, view, at, limit) : undefined;
     if (excused)
       Object.assign(result, {
         severity: 0,
@@ -115,7 +121,7 @@ export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen,
   if (check.ofWholeModel || !(limit.hasMoved || isPastWatch) || !isReal || occasionIn(view)) return;
   const moved = `It is ${spelled(result, at.seen.value)}, against ${spelled(result, at.seen.reference ?? 0)} in the reference`;
   if (builtIn.anchored) {
-    if (severity >= CALM_SEVERITY) watch(`${moved}, and near its limit.`);
+    if (severity >= CALM_SEVERITY && !at.seen.harmless) watch(`${moved}, and near its limit.`);
   } else if (CHECKS[check.id].layer === 1) watch(`${moved}, which has come about slowly.`, 'moved');
   else if (limit.isKnown && alerts) watch(`${moved}, inside conditions that the model is known to handle.`, 'moved');
   else watch(`${moved}.`);

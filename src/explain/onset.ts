@@ -7,6 +7,7 @@ import { type Day, eachDay, later, trailing } from '../days/days.js';
 import type { Check } from '../measures/check.js';
 import { ALL_CHECKS } from '../measures/registry.js';
 import type { Timeline, Track } from '../measures/timeline.js';
+import { PLAIN } from '../stats/scales.js';
 
 const LOOK_BACK_DAYS = 365;
 
@@ -16,7 +17,8 @@ const LOOK_BACK_DAYS = 365;
  */
 export function onsetOf(timeline: Timeline, track: Track, breach: Result): Day {
   const check = ALL_CHECKS.find(({ id }) => id === breach.check) as Check;
-  const distance = (breach.value ?? 0) - (breach.baseline ?? 0);
+  const { to: level } = check.scale ?? PLAIN;
+  const distance = level(breach.value ?? 0) - level(breach.baseline ?? 0);
   const span = { from: later(trailing(breach.to, LOOK_BACK_DAYS).from, timeline.firstDay), to: breach.to };
   let [began, evidence, most] = [breach.from, 0, 0];
   for (const day of eachDay(span).reverse()) {
@@ -32,7 +34,7 @@ export function onsetOf(timeline: Timeline, track: Track, breach: Result): Day {
     const seen = observe(view, daily, breach.subject);
     if ('status' in seen || !Number.isFinite(seen.value) || distance === 0) continue;
     const usual = (check.builtIn?.anchored ? seen.reference : breach.baseline) ?? 0;
-    evidence += Math.min(2, (seen.value - usual) / distance) - 0.5;
+    evidence += Math.min(2, ((seen.level ?? level(seen.value)) - level(usual)) / distance) - 0.5;
     if (evidence > most) [began, most] = [day, evidence];
   }
   return began;

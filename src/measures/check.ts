@@ -41,6 +41,8 @@ export interface Observation {
   broken?: string;
   /** No limit applies, as on a day when no batch is due. */
   exempt?: boolean;
+  /** Why it does no harm, however far it has gone. A built-in limit then raises nothing. */
+  harmless?: string;
   /** Makes an `ok` result a `watch`, for this reason. */
   caution?: string;
   /** Follows the reason of a result that is not `ok`. */

@@ -58,7 +58,14 @@ function measure(view: View, metric: string): Reading {
   const variance = Math.max(found.variance, track.baseline.layout.probabilities ? 0 : found.seenVariance);
   const sampling = variance + (found.variance * rows) / standing.frozen.rows;
   const reach = Z_95 * Math.sqrt(sampling);
+  const [now, before] = [measureOr(realisedIn(track, profile)(metric)), measureOr(standing.realised(metric))];
+  const loss = goodness(metric) * ((before?.value ?? Number.NaN) - (now?.value ?? Number.NaN));
+  const size = taskOf(track.model).matters(before?.value ?? 0).gap;
   return {
+    // Easier rows promise more. If they give no more, the model is still as good as the one that was accepted.
+    harmless:
+      loss < Math.max(size / 2, Math.abs(value) / 3) ? 'the model does about as well as in the reference' : undefined,
+    size,
     value,
     rows,
     reference: 0,
@@ -67,10 +74,8 @@ function measure(view: View, metric: string): Reading {
   };
 }
 
-function matters({ track, subject }: Case): Bounds {
-  const distance = taskOf(track.model).matters(measureOr(standingOf(track)?.realised(subject))?.value ?? 0).gap;
-  return goodness(subject) > 0 ? { above: distance } : { below: -distance };
-}
+const matters = ({ subject, seen: { size = 0 } }: Case): Bounds =>
+  goodness(subject) > 0 ? { above: size } : { below: -size };
 
 export const gap: Check = {
   id: 'gap',

@@ -21,7 +21,7 @@ export function churnTable(): Table {
   const normal = randomNormal.source(random)();
   const rows = wholeWindows({ from: '2025-11-01', to: LAST_DAY }, 'month').flatMap(({ from: day }) => {
     const year = Math.max(0, daysBetween('2026-02-01', day) / 334);
-    const faded = 0.72 * Math.max(0, year - 0.12);
+    const faded = 0.8 * Math.max(0, year - 0.2);
     const accounts = Array.from({ length: ACCOUNTS }, () => {
       // Inputs are drawn in standard deviations towards churn, and given their units on the way out.
       const lean = (): number => normal() + 0.15 * year;
