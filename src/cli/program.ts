@@ -17,6 +17,7 @@ import { registerReport } from './report-command.js';
 import { registerSandbox } from './sandbox-command.js';
 import { registerServe } from './serve-command.js';
 import { registerTemplates } from './templates-command.js';
+import { registerValidate } from './validate-command.js';
 
 // Exit code 1 means a finding, such as a blocked batch, so no failure may use it.
 const COULD_NOT_RUN = 2;
@@ -26,6 +27,7 @@ const COMMANDS = [
   registerDemo,
   registerInit,
   registerDoctor,
+  registerValidate,
   registerBacktest,
   registerSandbox,
   registerManifest,

@@ -10,12 +10,30 @@ export interface Substitution {
   variables: string[];
 }
 
+const VARIABLE = /\$\{(\w+)\}/g;
+// By path, something of the right form for what only a connection could check.
+const STAND_INS: [RegExp, string][] = [
+  [/^warehouses\/[^/]+(\/url)?$/, 'postgres://unset'],
+  [/\/review\/webhook(\/url)?$/, 'https://unset.invalid'],
+  [/(^|\/)channel$/, 'C0'],
+  [/\/owner$|\/approvers\/\d+$/, 'S0'],
+  [/\/(table|sql|file|where)$|\/webhook\/(headers|body)/, 'unset'],
+];
+
 /** Replaces each `${NAME}` in the parsed values, so that a variable's text is never read as YAML. */
-export function substitute(root: unknown, env: Environment, report: Report): { values: unknown; made: Substitution[] } {
+export function substitute(
+  root: unknown,
+  env: Environment,
+  report: Report,
+  offline = false,
+): { values: unknown; made: Substitution[] } {
   const made: Substitution[] = [];
   function inText(written: string, path: Path): string {
+    const isUnset = [...written.matchAll(VARIABLE)].some(([, name = '']) => !env[name]);
+    const standIn = offline && isUnset && STAND_INS.find(([where]) => where.test(path.join('/')));
+    if (standIn) return standIn[1];
     const variables: string[] = [];
-    const text = written.replace(/\$\{(\w+)\}/g, (placeholder, name: string) => {
+    const text = written.replace(VARIABLE, (placeholder, name: string) => {
       variables.push(name);
       if (!env[name]) report(path, `needs ${name}, which is not set`, `Set ${name} in the environment or in .env.`);
       return env[name] || placeholder;

@@ -14,6 +14,8 @@ export interface LoadOptions {
   env: Environment;
   /** Commands that never call the retrain webhook run without its secrets, and get no webhook. */
   webhooks: boolean;
+  /** Nothing will be connected to, so a variable that only says where or who may be unset. */
+  offline?: boolean;
 }
 
 const PROBLEMS_SHOWN = 20;
@@ -39,7 +41,7 @@ export function loadConfig(options: LoadOptions): Config {
 const isInWebhook = ([, , section, key]: Path): boolean => section === 'review' && key === 'webhook';
 
 /** `file` names the text in errors, and relative paths in it start from that file's folder. */
-export function parseConfig(text: string, file: string, { env, webhooks }: LoadOptions): Config {
+export function parseConfig(text: string, file: string, { env, webhooks, offline }: LoadOptions): Config {
   const { document, lines } = parseYaml(text, file);
   const problems: Problem[] = [];
   const report: Report = (at, problem, fix) => problems.push({ path: at, problem, fix });
@@ -57,7 +59,7 @@ export function parseConfig(text: string, file: string, { env, webhooks }: LoadO
 
   let values: unknown;
   try {
-    ({ values, made } = substitute(document.toJS({ maxAliasCount: -1 }), env, reportUnset));
+    ({ values, made } = substitute(document.toJS({ maxAliasCount: -1 }), env, reportUnset, offline));
   } catch (error) {
     throw new UserError(`${file}: ${messageOf(error)}. Check its anchors (&name) and aliases (*name).`);
   }
@@ -74,5 +76,6 @@ export function parseConfig(text: string, file: string, { env, webhooks }: LoadO
   if (problems.length > 0) throw refusal();
   const { timezone, digest, schedule } = parsed.data;
   const secrets = [...secretsOf(parsed.data, env, made), ...models.flatMap(({ hashKey }) => hashKey ?? [])];
-  return { timezone, digest, schedule, models, secrets };
+  const { DRIFTWATCH_COMMIT: commit, DRIFTWATCH_AUTHOR: author } = env;
+  return { timezone, digest, schedule, models, secrets, origin: commit || author ? { commit, author } : undefined };
 }

@@ -9,6 +9,8 @@ export interface Config {
   digest: string;
   schedule: string;
   models: Model[];
+  /** The change to the file that the deployment says it came from. */
+  origin?: { commit?: string; author?: string };
   /** Values that must never reach a log, a message or the store. */
   secrets: string[];
 }

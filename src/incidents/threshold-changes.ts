@@ -31,3 +31,15 @@ export function mayLoosen({ before, after }: ThresholdChange): boolean {
   const lowered = (after.below ?? -Infinity) < (before.below ?? -Infinity);
   return raised('above') || raised('drop') || lowered || (before.opensReview && !after.opensReview);
 }
+
+/** A user's limit has been loosened, and its reason still speaks for the old one. */
+export function keepsOldReason(change: ThresholdChange): boolean {
+  const { before, after } = change;
+  if (!before || !after || before.builtIn || after.builtIn) return false;
+  const words = ({ why }: Threshold): string =>
+    why
+      .toLowerCase()
+      .replace(/[\s.]+/g, ' ')
+      .trim();
+  return words(before) === words(after) && mayLoosen(change);
+}

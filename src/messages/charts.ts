@@ -23,6 +23,13 @@ function labelsOf(days: Day[], { batches }: Result): string[] {
   return new Set(labels).size < days.length ? days.map(formatDate) : labels;
 }
 
+export type Line = { name: string; data: { label: string; value: number }[] };
+
+export function lineChart(heading: string, categories: string[], series: Line[]): Blocks {
+  const title = plain(heading, LIMITS.chartTitle).text;
+  return [{ type: 'data_visualization', title, chart: { type: 'line', series, axis_config: { categories } } }];
+}
+
 function chartOf(say: Say, history: History, reading: Result): Blocks {
   const points = pointsUpTo(history, reading);
   if (points.length < FEWEST_POINTS) return [];
@@ -45,8 +52,7 @@ function chartOf(say: Say, history: History, reading: Result): Blocks {
   });
   const named = MEASURES.some((measure) => measure === check);
   const about = { named, check, subject: worst ? null : subject, worst, inPercent, batches, days: fullLength(reading) };
-  const title = plain(say('charts.breach', about).replaceAll('`', ''), LIMITS.chartTitle).text;
-  return [{ type: 'data_visualization', title, chart: { type: 'line', series, axis_config: { categories } } }];
+  return lineChart(say('charts.breach', about).replaceAll('`', ''), categories, series);
 }
 
 /** The first few of `readings` that have a past to draw. Each chart ends on its reading's value and limit. */

@@ -1,7 +1,7 @@
 import { thresholdsOf } from '../alerts/thresholds.js';
 import type { Turn } from '../bot/context.js';
 import type { Model, Threshold } from '../config/model.js';
-import { mayLoosen, type ThresholdChange, thresholdChanges } from '../incidents/threshold-changes.js';
+import { keepsOldReason, mayLoosen, type ThresholdChange, thresholdChanges } from '../incidents/threshold-changes.js';
 import { note } from '../messages/blocks.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { type ModelState, readState } from '../store/model-states.js';
@@ -20,7 +20,7 @@ const limitOf = (threshold: Threshold | undefined): string =>
 const isUsers = ({ before, after }: ThresholdChange): boolean => [before, after].some((side) => side && !side.builtIn);
 
 /** Stores, logs and announces how the configured thresholds differ from the stored ones. Returns their whole history. */
-export async function recordThresholds({ sql, now, say }: Turn, model: Model): Promise<ThresholdVersion[]> {
+export async function recordThresholds({ sql, now, say, config }: Turn, model: Model): Promise<ThresholdVersion[]> {
   const before = await thresholdHistory(sql, model.name);
   const found = thresholdChanges(latestVersions(before), thresholdsOf(model));
   if (found.length === 0) return before;
@@ -37,6 +37,8 @@ export async function recordThresholds({ sql, now, say }: Turn, model: Model): P
     ...change,
     moved: limitOf(change.before) !== limitOf(change.after),
     loosened: isUsers(change) && isBreaching(change) && mayLoosen(change),
+    oldReason: keepsOldReason(change) || undefined,
+    origin: isUsers(change) ? config.origin : undefined,
   }));
   for (const change of changes) await addThresholdVersion(sql, model.name, change, now);
   const events = changes.map(({ moved, ...change }): AuditEvent => {

@@ -2,6 +2,8 @@ import { type AuthTestResponse, LogLevel, WebAPIPlatformError, WebClient } from 
 import type { Environment } from '../config/environment.js';
 import { messageOf } from '../config/errors.js';
 import type { Config } from '../config/model.js';
+import { loadWording } from '../messages/wording.js';
+import { checkPosting } from './check-posting.js';
 import { PLACEHOLDERS } from './draft-text.js';
 import { type Finding, fail, ok, warn } from './finding.js';
 import { manifestScopes } from './manifest.js';
@@ -74,8 +76,8 @@ async function checkPerson(client: WebClient, us: AuthTestResponse, id: string, 
   }
 }
 
-/** Only reads from Slack. */
-export async function checkSlack({ models }: Config, env: Environment): Promise<Finding[]> {
+/** Only reads from Slack, unless it is given a channel to post a test to. */
+export async function checkSlack({ models }: Config, env: Environment, postTo?: string): Promise<Finding[]> {
   const channels = new Set(models.map(({ channel }) => channel));
   const people = new Map<string, string>([
     ...models.flatMap(({ review }) => review.approvers.map((id) => [id, 'approver'] as const)),
@@ -91,7 +93,7 @@ export async function checkSlack({ models }: Config, env: Environment): Promise<
   if (!env.SLACK_BOT_TOKEN) {
     const text =
       'It is not set, so Slack was not checked. Only "serve" needs it: create the app from "driftwatch manifest".';
-    return [...findings, warn('SLACK_BOT_TOKEN', text)];
+    return [...findings, (postTo ? fail : warn)('SLACK_BOT_TOKEN', text)];
   }
 
   const options = {
@@ -117,5 +119,6 @@ export async function checkSlack({ models }: Config, env: Environment): Promise<
   );
   for (const channel of channels) findings.push(await checkChannel(client, channel));
   for (const [id, role] of people) findings.push(await checkPerson(client, us, id, role));
+  if (postTo) findings.push(...(await checkPosting(client, loadWording(), postTo)));
   return findings;
 }

@@ -122,3 +122,28 @@ test.each(['9999-12-31', 'infinity'])('a row dated %s does not make stale data l
     ),
   );
 });
+
+test('--post sends each kind of block in one thread, and says which Slack refused', async () => {
+  const slack = await startStandIn({
+    users: [{ id: 'U1', name: 'Model owner' }],
+    channels: [{ id: 'C1', name: 'ml' }],
+  });
+  onTestFinished(() => slack.close());
+  const env = { SLACK_API_URL: slack.apiUrl, SLACK_BOT_TOKEN: slack.botToken, SLACK_APP_TOKEN: slack.appToken };
+  const posting = async (channel) =>
+    troubles(await checkSlack({ models: [modelOf(MODEL, 'postgres://unused')] }, env, channel));
+
+  expect(await posting('C1')).toEqual([]);
+  expect(slack.workspace.topLevel('C1')).toHaveLength(1);
+  const sent = slack.calls
+    .filter(({ method }) => method === 'chat.postMessage')
+    .map(({ args }) => JSON.stringify(args));
+  for (const type of ['header', 'section', 'context', 'divider', 'table', 'data_visualization', 'actions'])
+    expect(sent.join()).toContain(type);
+  expect(JSON.stringify(slack.workspace.messages)).not.toContain('action_id');
+
+  slack.faults.hook = (_, args) =>
+    /data_visualization/.test(JSON.stringify(args)) ? { kind: 'error', error: 'invalid_blocks' } : undefined;
+  expect(await posting('C1')).toEqual(like(/^warn post chart: Slack answers invalid_blocks/));
+  expect(await posting('C9')).toEqual(like(/^fail post: .*channel_not_found/));
+});
