@@ -2,6 +2,7 @@ import { toExplain } from '../alerts/blocks.js';
 import { breachesOn, type ReplayedDay, type ReplayStart, replayDays } from '../alerts/replay.js';
 import type { DayResults } from '../alerts/signals.js';
 import type { Day } from '../days/days.js';
+import { withBatches } from '../explain/batches.js';
 import { diagnose, movedOnBatch } from '../explain/diagnose.js';
 import type { Diagnosis } from '../explain/findings.js';
 import {
@@ -13,7 +14,6 @@ import {
   withThresholds,
 } from '../incidents/findings.js';
 import type { Timeline } from '../measures/timeline.js';
-import { withBatches } from './batches.js';
 import { advanceHistory, type History } from './history.js';
 import { type Performance, performanceBeside } from './metrics.js';
 import { advanceOnsets, type Onsets } from './onsets.js';

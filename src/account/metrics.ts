@@ -2,13 +2,13 @@ import { evaluate } from '../alerts/evaluate.js';
 import type { Result } from '../alerts/result.js';
 import { viewOf } from '../alerts/view.js';
 import { type Day, eachDay, type Span } from '../days/days.js';
+import { datedByBatch } from '../explain/batches.js';
 import type { Finding } from '../incidents/findings.js';
 import type { Check } from '../measures/check.js';
 import { estimated } from '../measures/performance/estimated.js';
 import { gap } from '../measures/performance/gap.js';
 import { realised } from '../measures/performance/realised.js';
 import { segmentTracks, type Timeline } from '../measures/timeline.js';
-import { datedByBatch } from './batches.js';
 import { isSame, type Measure, type Readings, spokenFor } from './readings.js';
 
 export interface Performance {

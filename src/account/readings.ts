@@ -71,7 +71,9 @@ export function advanceReadings(
     return worstFew([...standing, ...fresh.filter(isNoted)], findings);
   };
   const watching = noted(before.watching, (result) => isWorthWatching(result) && result.limit !== undefined);
-  const moved = noted(before.moved, hasMoved).filter((one) => !watching.some((other) => isSame(one, other)));
+  const moved = noted(before.moved, ({ excuse }) => excuse === 'moved').filter(
+    (one) => !watching.some((other) => isSame(one, other)),
+  );
 
   const spoken = spokenFor(findings, { watching, moved });
   const measures = { ...before.measures };
@@ -93,7 +95,5 @@ export function advanceReadings(
     unjudged: isResting && before.measures.mean_score ? before.unjudged : whyUnjudged(current),
   };
 }
-
-const hasMoved = (result: Result): boolean => (result as { excuse?: string }).excuse === 'moved';
 
 export const isSame = (one: Result, other: Result): boolean => signalKey(one) === signalKey(other);

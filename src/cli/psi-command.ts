@@ -6,17 +6,19 @@ import { decimals, print, printJson, printTable, spanText, valueText, whereText 
 import { withModel } from './session.js';
 
 const CAVEATS = {
+  leftOut: 'blocked, and left out as the bot leaves them out.',
   notRechecked: 'from stored counts, and not rechecked against the warehouse. After a backfill, add --recheck.',
   approximate: 'approximate, since the warehouse purged the rows before this reference was set.',
   notSegmented: 'left out, since the warehouse purged the rows before they were counted by this segment.',
 };
 
+const WORTH_DESCRIBING = 0.1;
+
 const points = (share: number | null | undefined): string => (share == null ? '-' : `${Math.round(100 * share)}%`);
 
 function whatMoved({ psi, moves: [move] }: FeatureDrift): string {
   if (psi.value === null) return psi.reason ?? '';
-  if (psi.reason?.includes('chance')) return 'within chance';
-  if (!move || psi.status === 'ok') return '';
+  if (!move || psi.value < WORTH_DESCRIBING) return '';
   return `share ${move.where} went from ${points(move.before)} to ${points(move.after)}`;
 }
 
@@ -28,7 +30,8 @@ function driftRow(drift: FeatureDrift): string[] {
   return [
     `${feature}${top ? '' : '*'}${whereText(psi)}`,
     decimals(psi),
-    psi.status,
+    psi.limit?.value.toFixed(3) ?? '-',
+    psi.status === 'not_evaluable' ? '-' : psi.status,
     decimals(ks),
     decimals(js),
     valueText(wasserstein),
@@ -42,7 +45,7 @@ export function registerPsi(program: Command): void {
     .description("each feature's drift from the reference over a span, worst first")
     .argument('<model>')
     .argument('[feature]')
-    .option('--by <segment>', 'break it down by a segment column')
+    .option('--by <column>', 'break it down by a segment, or any other column')
     .option('--recheck', 'compare stored days with the warehouse first, as after a backfill')
     .action(
       async (
@@ -62,10 +65,15 @@ export function registerPsi(program: Command): void {
           });
         print(`${name}, ${spanText((drifts[0] as FeatureDrift).psi)}`, '');
         await printTable(
-          ['Feature', 'PSI', 'Status', 'KS', 'JS', 'Wasserstein', 'Missing', 'What moved'],
+          ['Feature', 'PSI', 'Limit', 'Status', 'KS', 'JS', 'Wasserstein', 'Missing', 'What moved'],
           drifts.map(driftRow),
         );
         if (drifts.some(({ top }) => !top)) print('', '* Not a top feature, so its drift raises no alert by default.');
+        if (drifts.some(({ psi }) => psi.threshold && psi.value !== null && psi.status === 'not_evaluable'))
+          print(
+            '',
+            'Default limits are learned from history, and the bot has not judged this span. For verdicts, run backtest.',
+          );
         for (const [kind, text] of Object.entries(CAVEATS)) {
           const days = caveats[kind as keyof typeof CAVEATS];
           if (days.length > 0)

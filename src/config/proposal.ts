@@ -1,5 +1,6 @@
+import { CHECKS } from './catalog.js';
 import { UserError } from './errors.js';
-import type { Model } from './model.js';
+import { headlineMetric, type Model } from './model.js';
 import { defaultFix, type Problem, problemsOf } from './problems.js';
 import { resolveThreshold } from './resolve-thresholds.js';
 import { thresholdSchema } from './schema.js';
@@ -26,5 +27,15 @@ export function withProposal(model: Model, { check, subject, above, below, drop 
         .join('\n'),
     );
   }
-  return { ...model, thresholds: [...model.thresholds.filter(({ id }) => id !== proposed.id), proposed] };
+  // A limit for all features would otherwise give way to each feature's own, and seem to change nothing.
+  const coversAll = subject === undefined && CHECKS[proposed.check].subject !== 'metric';
+  const headline = subject === undefined ? headlineMetric(model) : undefined;
+  const others = model.thresholds
+    .filter(({ id }) => id !== proposed.id)
+    .map((one) =>
+      one.check === proposed.check && !one.segment && (coversAll || one.subject === headline)
+        ? { ...proposed, id: one.id, subject: one.subject }
+        : one,
+    );
+  return { ...model, thresholds: [...others, proposed] };
 }

@@ -8,6 +8,7 @@ import { outputOf } from '../measures/columns.js';
 import { flaggedRows } from '../measures/predictions/flagged-share.js';
 import { segmentTracks, type Timeline, type Track } from '../measures/timeline.js';
 import { total } from '../stats/arrays.js';
+import { batchesIn } from './batches.js';
 import { driversOf, segmentOf } from './causes.js';
 import { featureDrift, worstFirst } from './feature-drift.js';
 import type { Diagnosis, Failure } from './findings.js';
@@ -123,7 +124,7 @@ export function diagnose(
       feature,
       psi: psi.value as number,
       moves,
-      period: { from: psi.from, to: psi.to },
+      period: { from: psi.from, to: psi.to, batches: batchesIn(timeline, psi) },
     })),
     drivers:
       score && scoreTrack ? driversOf(viewOf(timeline, scoreTrack, score), outputOf(scoreTrack, score.subject)) : [],

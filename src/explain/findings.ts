@@ -1,5 +1,5 @@
 import type { Result, SignalName } from '../alerts/result.js';
-import type { Day, Span } from '../days/days.js';
+import type { DatedSpan, Day, Span } from '../days/days.js';
 
 /** A part of a column's range, or a category, whose share of the rows changed. */
 export interface Move {
@@ -28,7 +28,7 @@ export interface Diagnosis {
   because: Result;
   /** The likeliest first day of the change, which can be before the first alert. */
   began: Day;
-  moved: { feature: string; psi: number; moves: Move[]; period?: Span }[];
+  moved: { feature: string; psi: number; moves: Move[]; period?: DatedSpan }[];
   /** What else breached on a blocked batch, and opened no signal. */
   folded?: Result[];
   /** The inputs that best explain a moved score, with the part of the move that each accounts for. */

@@ -1,4 +1,3 @@
-import type { Account } from '../account/account.js';
 import type { Threshold } from '../config/model.js';
 import type { Span } from '../days/days.js';
 import type { Alert, Backtest, FeatureDrift } from '../explain/findings.js';
@@ -6,13 +5,12 @@ import type { Backlog, Content } from '../store/outbox.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { LIMITS } from './block-limits.js';
 import { actions, button, context, message, section, sections, table } from './blocks.js';
-import { chartsOf } from './charts.js';
 import { groupBy } from './group-by.js';
-import { type ModelSummary, modelDetailBlocks, overviewBlocks } from './overview.js';
+import { type ModelSummary, modelDetailBlocks, nowLine, overviewBlocks } from './overview.js';
+import { bandOf } from './stance.js';
 import type { Say } from './wording.js';
 
 const PSI_ROWS = 15;
-const PERFORMANCE_ROWS = 40;
 const STATUS_LINES = 12;
 const WHOLE_REASON = 4000;
 const BRIEF_REASON = 400;
@@ -26,46 +24,29 @@ export function statusAnswer(say: Say, models: ModelSummary[], refused: Backlog[
 /** `drifts` come worst first. */
 export function psiAnswer(
   say: Say,
-  model: string,
-  span: Span,
+  summary: ModelSummary,
   { drifts, ...caveats }: { drifts: FeatureDrift[] },
 ): Content {
   const [worst] = drifts;
   const data = {
-    model,
-    period: span,
+    model: summary.model,
+    period: worst?.psi,
     ...caveats,
     worst,
     single: drifts.length === 1,
     unlisted: Math.max(0, drifts.length - PSI_ROWS),
+    unjudged: drifts.some(({ psi }) => bandOf(psi) === 'unjudged'),
   };
-  const rows = drifts
-    .slice(0, PSI_ROWS)
-    .map((drift) =>
-      say('answers.psiRow', { ...drift, missing: drift.beside.find(({ check }) => check === 'null_rate') }),
-    );
+  const rows = drifts.slice(0, PSI_ROWS).map((drift) => {
+    const missing = drift.beside.find(({ check }) => check === 'null_rate');
+    return say('answers.psiRow', { ...drift, missing });
+  });
   return message(say, say('answers.psi', data), [
     ...section(say('answers.psi', data)),
     ...section(worst ? say('answers.psiWorst', { ...data, ...worst }) : ''),
     ...(data.single ? [] : table([say('answers.psiColumns'), ...rows])),
-    ...context(say('answers.psiFoot', data)),
-  ]);
-}
-
-export function performanceAnswer(say: Say, account: Account): Content {
-  const { metrics, measures, history } = account;
-  const rows = groupBy(metrics, ({ version, subject }) => JSON.stringify([version, subject]))
-    .slice(0, PERFORMANCE_ROWS)
-    .map((results) => {
-      const byCheck = Object.fromEntries(results.map((result) => [result.check, result]));
-      return say('answers.perfRow', { name: results[0], ...byCheck });
-    });
-  const data = { ...account, ...measures, rows };
-  return message(say, say('answers.perfTitle', data), [
-    ...section(say('answers.perf', data)),
-    ...table([say('answers.perfColumns'), ...rows]),
-    ...chartsOf(say, history, [measures.estimated, measures.realised]),
-    ...context(rows.length > 0 ? say('answers.perfFoot') : ''),
+    ...context(say('answers.psiFoot', data).replace(/\n+/g, ' ')),
+    ...context(nowLine(say, summary)),
   ]);
 }
 
@@ -115,7 +96,7 @@ export function proposalAnswer(
   model: string,
   span: Span,
   proposal: object,
-  tried: { current: Alert[]; proposed: Alert[] },
+  tried: { current: Alert[]; proposed: Alert[]; limits: Threshold[] },
 ): Content {
   const data = {
     model,

@@ -9,6 +9,7 @@ const LINES = 6;
 const DETAILED = 12;
 const ROWS_A_REPLY = 50;
 const HASH_SHOWN = 16;
+const COLUMNS = ['psi', 'mean_score', 'estimated', 'realised', 'gap'] as const;
 
 /** `models` come worst first. */
 export function digestMessage(say: Say, models: ModelSummary[], day: Day, head: AuditHead): Content {
@@ -26,9 +27,13 @@ export function digestReplies(say: Say, models: ModelSummary[]): Content[] {
     .slice(0, DETAILED)
     .map((summary) => message(say, say('digest.detail', summary), modelDetailBlocks(say, summary)));
   for (let start = DETAILED; start < models.length; start += ROWS_A_REPLY) {
-    const rows = models
-      .slice(start, start + ROWS_A_REPLY)
-      .map((summary) => say('digest.row', { ...summary, ...summary.measures }));
+    const rows = models.slice(start, start + ROWS_A_REPLY).map((summary) =>
+      say('digest.row', {
+        ...summary,
+        ...summary.measures,
+        figures: COLUMNS.map((one) => summary.measures[one] ?? {}),
+      }),
+    );
     replies.push(
       message(say, say('digest.table', { amount: rows.length }), [
         ...table([say('digest.columns'), ...rows]),

@@ -1,12 +1,14 @@
 import Handlebars from 'handlebars';
-import { baseMetric, LOWER_IS_BETTER, type TaskName } from '../config/catalog.js';
+import { baseMetric, type CheckId, LOWER_IS_BETTER, type TaskName } from '../config/catalog.js';
 import { dayAt } from '../days/days.js';
+import { adviceOn } from '../explain/advice.js';
 import {
   formatApart,
   formatDate,
   formatDay,
   formatMetric,
   formatMoney,
+  formatMonth,
   formatNumber,
   formatPercent,
   formatSpan,
@@ -15,6 +17,7 @@ import {
   isReadable,
   shorten,
 } from './format.js';
+import { bandOf, caveatOf, expectationOf, formOf, stanceOf } from './stance.js';
 
 /** `task` is that of the enclosing part. */
 export type Render = (name: string, data: object, task?: TaskName) => string;
@@ -60,6 +63,15 @@ export function helpersFor(render: Render, timezone = 'UTC'): Record<string, Han
     count: (amount: number, one: string, many: string) => `${formatNumber(amount)} ${amount === 1 ? one : many}`,
     negative: (value: number) => value < 0,
     size: (value: number) => Math.abs(value),
+    /** A part loses the spaces around it. This puts one before it, unless it is empty. */
+    spaced: (part: Handlebars.SafeString) => markup(String(part) && ` ${part}`),
+    lower: (part: Handlebars.SafeString) => markup(String(part).replace(/^./, (first) => first.toLowerCase())),
+    stance: stanceOf,
+    caveat: caveatOf,
+    expectation: expectationOf,
+    form: formOf,
+    band: bandOf,
+    adviceOn,
     readable: isReadable,
     pastLimit: isPastLimit,
     lowerIsBetter: (subject: string | null) => LOWER_IS_BETTER.includes(baseMetric(subject ?? '')),
@@ -77,6 +89,11 @@ export function helpersFor(render: Render, timezone = 'UTC'): Record<string, Han
     percent: formatPercent,
     measure: formatValue,
     apart: formatApart,
+    between(check: CheckId, low: number, high: number) {
+      const [from, to] = [formatValue(check, low), formatValue(check, high)];
+      return markup(from === to ? from : render('common.between', { from, to }));
+    },
+    month: formatMonth,
     money: formatMoney,
   };
 }

@@ -1,4 +1,7 @@
 import { type Account, HEALTHS, type Health } from '../account/account.js';
+import { isSame } from '../account/readings.js';
+import type { Result } from '../alerts/result.js';
+import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import { isBreaching } from '../incidents/findings.js';
 import type { Mute } from '../incidents/mutes.js';
@@ -27,16 +30,37 @@ export function countsLine(say: Say, models: ModelSummary[]): string {
   return say('overview.counts', { counts: counts.filter(({ amount }) => amount > 0) });
 }
 
+const leadOf = ({ findings, watching }: Account): Result | undefined =>
+  (findings.find(isBreaching) ?? findings[0])?.latest ?? watching[0];
+
 export function modelLine(say: Say, summary: ModelSummary, alike: ModelSummary[] = [summary]): string {
-  const { health, was, findings, watching } = summary;
-  const lead = (findings.find(isBreaching) ?? findings[0])?.latest ?? watching[0];
+  const { health, was, findings } = summary;
   return say('overview.line', {
     ...summary,
     alike,
-    lead,
+    lead: leadOf(summary),
     others: Math.max(0, findings.length - 1),
     changed: was !== undefined && was !== health,
   });
+}
+
+/** Under an answer, which may be about other days. */
+export const nowLine = (say: Say, summary: ModelSummary): string => `${say('overview.now')} ${modelLine(say, summary)}`;
+
+/** What has moved in models that are fine. In any other, it would distract from the trouble. */
+function movedLine(say: Say, models: ModelSummary[]): string {
+  const movers = (isOfData: boolean): object[] =>
+    models.flatMap(({ model, task, health, moved: all }) => {
+      const own = all.filter(({ check }) => health === 'ok' && (CHECKS[check].layer === 1) === isOfData);
+      const named = own.map((one) => ({
+        ...one,
+        task,
+        feature: CHECKS[one.check].subject === 'feature' && one.subject,
+      }));
+      const moved = groupBy(named, ({ feature, check }) => feature || check).map(([first]) => first);
+      return moved.length > 0 ? { model: models.length > 1 && model, moved } : [];
+    });
+  return say('overview.moved', { known: movers(false), slow: movers(true) });
 }
 
 /** Models that one fault has put in one state share a line, so that they crowd out no other. */
@@ -64,6 +88,7 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
         recovered: fine.filter(({ was }) => was !== undefined && was !== 'ok' && was !== 'watch'),
       }),
     ),
+    ...context(movedLine(say, models)),
     ...section(
       say('overview.waiting', {
         reviews: withModel(({ review }) => (review ? [review] : [])),
@@ -74,19 +99,20 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
   ];
 }
 
-export function modelDetailBlocks(say: Say, summary: ModelSummary): Blocks {
+/** One model in full. Each figure is said once, so the first line gives only the state. */
+export function modelDetailBlocks(wording: Say, summary: ModelSummary): Blocks {
   const { findings, measures, watching, history, task } = summary;
-  const drawn = [
-    ...findings.map(({ latest }) => latest),
-    ...watching,
-    measures.estimated,
-    measures.psi,
-    measures.mean_score,
-  ];
+  const say = forTask(wording, task);
+  const troubled = [...findings.map(({ latest }) => latest), ...watching];
+  const { label_coverage: _, ...listed } = measures;
+  const others = troubled.filter((one) => !Object.values(listed).some((measure) => isSame(one, measure)));
   return [
-    ...section(modelLine(say, summary)),
+    ...section(modelLine(say, { ...summary, findings: [], watching: [] })),
+    ...section(say('overview.advice', summary)),
     ...section(say('overview.measures', { ...summary, ...measures })),
-    ...chartsOf(forTask(say, task), history, drawn),
+    ...section(say('overview.signals', { others })),
+    ...context(movedLine(say, [summary])),
+    ...chartsOf(say, history, [...troubled, measures.estimated, measures.psi, measures.mean_score]),
     ...context(say('overview.foot', summary)),
   ];
 }

@@ -94,7 +94,7 @@ export function loadWording(overrides?: string, timezone?: string): Say {
   };
 
   const builtIn = readParts(BUILT_IN);
-  const known = [...new Set([...builtIn.values()].flatMap(namesIn))];
+  const known = [...new Set([...Object.keys(helpers), ...[...builtIn.values()].flatMap(namesIn)])];
   for (const [name, program] of builtIn) templates.set(name, engine.compile(program, options));
   for (const [name, program] of overrides ? readParts(overrides) : []) {
     let problem = problemWithOverride(name, program, builtIn, known);

@@ -9,7 +9,16 @@ import { backtest, digest, help, performance, psi, status, why } from '../respon
 import { askForReview } from '../responses/request-review.js';
 import { openIncidents } from '../store/incidents.js';
 import type { Content } from '../store/outbox.js';
-import { backtestQuestion, psiQuestion, type Typed, takeModel } from './parse-command.js';
+import {
+  backtestQuestion,
+  onlyModel,
+  parseCommand,
+  performanceQuestion,
+  psiQuestion,
+  refuseMore,
+  type Typed,
+  whyQuestion,
+} from './parse-command.js';
 
 /** One use of `/drift`, and the ways to answer it. */
 export interface Command {
@@ -26,27 +35,26 @@ export interface Command {
 
 const planScope = (channel: string, typed: Typed): PlanScope => ({
   channel,
-  model: typed.words.length > 0 ? takeModel(typed).model.name : undefined,
+  model: typed.words.length > 0 ? onlyModel(typed).name : undefined,
 });
 
 // A replay keeps the process busy.
 const oneAtATime = pLimit(1);
 
-/** Each has a line in the `help` part of templates/answers.hbs. */
+/** Each has a part in templates/usage.hbs. */
 export const SUBCOMMANDS = {
   async status({ context, typed, answer }) {
-    const models = typed.words.length > 0 ? [takeModel(typed).model] : context.config.models;
+    const models = typed.words.length > 0 ? [onlyModel(typed)] : context.config.models;
     await answer(await status(context, models));
   },
   async psi({ context, typed, answer }) {
     await answer(await psi(context, psiQuestion(typed)));
   },
   async perf({ context, typed, answer }) {
-    await answer(await performance(context, takeModel(typed).model));
+    await answer(await performance(context, performanceQuestion(typed)));
   },
   async why({ context, typed, answer }) {
-    const { model, words } = takeModel(typed);
-    await answer(await why(context, model, words.join(' ') || undefined));
+    await answer(await why(context, whyQuestion(typed)));
   },
   async backtest({ context, typed, tell, answer }) {
     const question = backtestQuestion(typed);
@@ -57,20 +65,23 @@ export const SUBCOMMANDS = {
     const scope = planScope(channel, typed);
     const incidents = await openIncidents(context.sources.store, namesOf(modelsIn(context.config, scope)));
     if (incidents.some(({ findings }) => findings.some(({ mute }) => !mute)))
-      await open(await askToSnoozeModel(context, takeModel(typed).model));
+      await open(await askToSnoozeModel(context, onlyModel(typed)));
     else await tell(await listPlans(context, scope, { nothingOpen: true }));
   },
   async plan({ context, channel, typed, tell }) {
     await tell(await listPlans(context, planScope(channel, typed)));
   },
   async review({ context, person, typed, open }) {
-    await open(await askForReview(context, person, takeModel(typed).model));
+    await open(await askForReview(context, person, onlyModel(typed)));
   },
-  async digest({ context, channel, answer }) {
+  async digest({ context, channel, typed, answer }) {
+    refuseMore(typed, typed.words);
     await answer(await digest(context, channel));
   },
-  async help({ context, tell }) {
-    await tell(help(context));
+  async help({ context, typed, tell }): Promise<void> {
+    const topic = parseCommand(typed.words.join(' '), SUBCOMMAND_NAMES, typed.config, typed.now);
+    refuseMore(typed, topic.words);
+    await tell(help(context, typed.words.length > 0 ? topic.name : undefined));
   },
 } satisfies Record<string, (command: Command) => Promise<void>>;
 

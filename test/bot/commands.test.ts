@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { UserError } from '../../src/config/errors.js';
-import { backtestQuestion, parseCommand, psiQuestion } from '../../src/slack/parse-command.js';
+import { backtestQuestion, parseCommand, performanceQuestion, psiQuestion } from '../../src/slack/parse-command.js';
 import { SUBCOMMAND_NAMES } from '../../src/slack/subcommands.js';
 import {
   ANALYST,
@@ -10,6 +10,7 @@ import {
   day,
   GUEST,
   type Office,
+  OWNER,
   openOffice,
   PSI_LIMIT,
   RISK,
@@ -45,7 +46,25 @@ describe('/drift', () => {
     ['psi churn tenure by region', 'where `region` is `north`'],
     ['status', '2 breaching'],
     ['status churn', 'Estimated AUC'],
-    ['perf churn', 'Realised for 2–8 Feb'],
+    ['perf churn', '2–8 Feb · floor 0.786'],
+    ['perf churn recall', 'Realised recall: *0.75'],
+    ['perf churn last month', 'Realised for 1–31 Jan'],
+    [`perf churn auc ${day(28)} to ${day(41)}`, 'Estimated for 2–15 Feb.\\nRealised for 2–8 Feb'],
+    ['perf churn by region', 'AUC · north'],
+    ['perf churn by plan', 'AUC · basic'],
+    ['perf churn aux', 'no metric \\"aux\\"'],
+    ['psi churn by regin', 'regin'],
+    ['psi churn by tenure by', 'Name a column'],
+    ['psi churn by score', 'Choose a column with fewer values'],
+    ['psi churn last week', '9–15 Feb'],
+    ['psi churn 7d 4w', 'Give one span'],
+    ['status churn 7d', 'has no use for \\"7d\\"'],
+    ['digest churn', 'has no use for'],
+    ['review churn now', 'has no use for'],
+    ['help perf', '/drift perf churn 3m'],
+    ['why churn auc', 'Realised performance'],
+    ['backtest churn 14d auc below 0.9', 'Alerting below 0.9:* 1 alert'],
+    ['backtest churn 14d psi above 50', 'Present limit: above 0.2'],
     ['perf upsell', 'These checks are off'],
     ['why churn', PSI_LIMIT.why],
     ['why churn null_rate', 'Default, not yet reviewed'],
@@ -60,8 +79,34 @@ describe('/drift', () => {
     ['psi <!channel>', '&lt;!channel&gt;'],
   ])('answers "%s" privately and changes nothing', async (text, expected) => {
     const before = [office.slack.workspace.messages.length, (await office.audit()).length];
-    expect(words(await office.ask(text))).toContain(expected);
+    expect(words(await office.ask(text, text.length % 2 ? OWNER : ANALYST))).toContain(expected);
     expect([office.slack.workspace.messages.length, (await office.audit()).length]).toEqual(before);
+  });
+
+  it('splits by a column that is no segment as it does by one that is, and stores nothing of it', async () => {
+    await office.warehouse.run('alter table scores add area text; update scores set area = region');
+    const stored = () => office.store.query('select * from reference_versions');
+    const before = await stored();
+    const cells = async (text) => (await office.ask(text, RISK)).blocks.find(({ type }) => type === 'table').rows;
+    for (const ask of ['psi churn 14d by', `perf churn ${day(28)} to ${day(34)} by`])
+      expect(await cells(`${ask} area`)).toEqual(await cells(`${ask} region`));
+    expect(await stored()).toEqual(before);
+  });
+
+  it.each([
+    ['3m', '2025-11-16', '2026-02-15'],
+    ['last week', '2026-02-09', '2026-02-15'],
+    ['last 10 days', '2026-02-06', '2026-02-15'],
+    ['this month', '2026-02-01', '2026-02-15'],
+    ['Last Month', '2026-01-01', '2026-01-31'],
+    ['2026-01', '2026-01-01', '2026-01-31'],
+    ['from 2026-01-20 to 2026-02-03', '2026-01-20', '2026-02-03'],
+    ['2026-01-20..2026-03-01', '2026-01-20', '2026-02-15'],
+    ['since 2026-02-10', '2026-02-10', '2026-02-15'],
+    ['yesterday', '2026-02-15', '2026-02-15'],
+  ])('reads "%s" on Monday 16 February as %s to %s', (text, from, to) => {
+    const typed = parseCommand(`psi churn tenure ${text} by plan`, SUBCOMMAND_NAMES, office.bot.config, office.now());
+    expect(psiQuestion(typed)).toMatchObject({ span: { from, to }, feature: 'tenure', by: 'plan' });
   });
 
   it('lists every subcommand in its help', async () => {
@@ -112,14 +157,15 @@ describe('/drift', () => {
       '0000-01-01',
       '2026-02-30..',
       'NaN',
+      ...'last this week to from since 2026-01 2026-01-20 3m 9999y auc'.split(' '),
     ];
     const texts = fc.array(fc.oneof(fc.constantFrom(...known), fc.string({ unit: 'binary' })), { maxLength: 6 });
-    const starts = fc.constantFrom('', 'psi churn ', 'backtest churn ');
+    const starts = fc.constantFrom('', 'psi churn ', 'perf churn ', 'backtest churn ');
     const property = fc.property(starts, texts, (start, parts) => {
       try {
         const typed = parseCommand(start + parts.join(' '), SUBCOMMAND_NAMES, office.bot.config, office.now());
-        const { span } = (typed.name === 'backtest' ? backtestQuestion : psiQuestion)(typed);
-        return span.from <= span.to;
+        const { span } = ({ backtest: backtestQuestion, perf: performanceQuestion }[typed.name] ?? psiQuestion)(typed);
+        return !span || span.from <= span.to;
       } catch (error) {
         return error instanceof UserError;
       }

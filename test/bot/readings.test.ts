@@ -37,10 +37,9 @@ it('dates the figure in a digest, and calls a model easing wherever its incident
   await office.alter('tenure = i * 7 % 60', 35);
   await office.jumpTo(43);
   expect(office.last('incident').text).toContain('churn: easing');
-  for (const shown of [office.last('incident'), office.last('digest')]) {
-    expect(words(shown)).toMatch(/easing.*`tenure` is [\d.]+ \([^)]+Feb\), within the limit of 0.2/);
+  expect(words(office.last('digest'))).toMatch(/easing.*`tenure` is [\d.]+ \([^)]+Feb\), within the limit of 0.2/);
+  for (const shown of [office.last('incident'), office.last('digest')])
     expect(words(shown)).not.toMatch(/(?<!was )breaching|past a limit/);
-  }
 });
 
 it('dates every figure in the table of a long digest', () => {
@@ -74,8 +73,8 @@ it('leads with the labels under concept drift, and gives a shifted input the PSI
     /What moved:\* the outcomes. The labels for [^.]+ show that AUC was 0.3\d* lower than the scores promised.*not shown to be the cause:\* `tenure`/,
   );
   const detail = words(detailOf(office));
-  const [, psi, span] = /Drift \(PSI\) in `tenure` is \*([\d.]+)\*, above the limit of 0.2 \(([^;)]+)/.exec(detail);
-  expect(detail).toContain(`\`tenure\` (PSI ${psi}, ${span})`);
+  const [, psi, span] = /`tenure` \(PSI ([\d.]+), ([^)]+)\)/.exec(detail);
+  expect(words(office.last('incident'))).toContain(`\`tenure\` is *${psi}*, above the limit of 0.2 (${span})`);
 });
 
 it('says which way a gap is worse', () => {

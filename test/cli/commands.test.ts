@@ -32,7 +32,7 @@ test('psi lists the worst feature first, as a table or as JSON, and warehouse te
     columns: { plan: "case when i < case when live then 300 else 100 end then E'\\x1b[2Jtrial' else 'paid' end" },
   });
   const { stdout } = await site.cli('psi', 'm', ...SPAN);
-  expect(stdout.split('\n')[3]).toMatch(/^plan +1\.099 +breach.*went from 25% to 75%/);
+  expect(stdout.split('\n')[3]).toMatch(/^plan +1\.099 +- +- .*went from 25% to 75%/);
   expect(stdout).not.toContain('\x1b');
   const { results } = JSON.parse((await site.cli('psi', 'm', 'plan', ...SPAN, '--json')).stdout);
   expect(results[0]).toMatchObject({

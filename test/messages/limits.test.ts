@@ -14,6 +14,7 @@ import { decisionForm, referenceForm, requestForm, signalsForm } from '../../src
 import { homeView } from '../../src/messages/home.js';
 import { incidentDetail, incidentMessage } from '../../src/messages/incident.js';
 import { newsMessage } from '../../src/messages/news.js';
+import { measuredAnswer, performanceAnswer } from '../../src/messages/performance.js';
 import { callMessage, reviewMessage } from '../../src/messages/review.js';
 import { loadWording } from '../../src/messages/wording.js';
 import { buttonsOf } from '../../src/sandbox/slack/user-actions.js';
@@ -78,7 +79,7 @@ describe.each([
     measures: byMeasure((measure) => result(0, measure)),
     history: { [seriesKey(result(0))]: times(30, (offset) => [addDays(DAY, offset - 30), offset, 1, 'above']) },
     leftOut: times(84, (offset) => addDays(DAY, offset)),
-    moved: times(3, result),
+    moved: times(3, (index) => result(index)),
     metrics: times(200, (index) => ['estimated', 'realised', 'gap'].map((check) => result(index, check))).flat(),
     watching: [],
   };
@@ -184,8 +185,10 @@ describe.each([
     answers: () =>
       [
         answers.statusAnswer(say, summaries, []),
-        answers.psiAnswer(say, name(0), SPAN, { drifts }),
-        answers.performanceAnswer(say, summaries[0]),
+        answers.psiAnswer(say, summaries[0], { drifts }),
+        performanceAnswer(say, summaries[0]),
+        measuredAnswer(say, summaries[0], ledger, { span: SPAN, by: name(0) }),
+        answers.statusAnswer(say, summaries.slice(0, 1), []),
         answers.whyAnswer(say, name(0), thresholds, history, false),
         answers.whyAnswer(say, name(0), thresholds, history, true),
         answers.backtestAnswer(say, name(0), {
@@ -196,7 +199,11 @@ describe.each([
           reviews: threads,
           blocked: [],
         }),
-        answers.proposalAnswer(say, name(0), SPAN, threshold(0), { current: alerts, proposed: alerts }),
+        answers.proposalAnswer(say, name(0), SPAN, threshold(0), {
+          current: alerts,
+          proposed: alerts,
+          limits: thresholds,
+        }),
       ].flatMap(shareable),
   };
 
