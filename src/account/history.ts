@@ -14,16 +14,19 @@ const DRAWN: readonly CheckId[] = [
   'null_rate',
   'mean_score',
   'flagged_share',
+  'score_psi',
   'psi',
   'estimated',
   'realised',
   'gap',
+  'base_rate',
 ];
 const [LATEST_KEPT, WEEKS_KEPT] = [20, 12];
 // Long enough for labels to follow their rows by a year.
 const FORGOTTEN_AFTER_DAYS = 420;
 const SPAN_LENGTHS = [1, 7, 28, 84];
 const SUNDAY = 6;
+const NOISE = 1e-9;
 
 /** A model has too many columns to keep a series for each, so they share one, of the worst. */
 export const isWorstOfMany = (check: CheckId): boolean => CHECKS[check].subject === 'column';
@@ -34,7 +37,7 @@ export const fullLength = (result: Result): number => SPAN_LENGTHS.find((days) =
 export const seriesKey = (result: Result): string =>
   JSON.stringify([result.check, isWorstOfMany(result.check) ? null : result.subject, fullLength(result)]);
 
-const rounded = (value: number): number => Number(value.toPrecision(5));
+const rounded = (value: number): number => (Math.abs(value) < NOISE ? 0 : Number(value.toPrecision(5)));
 
 export function pointOf({ batches, to, value, limit }: Result): Point {
   const seen: Point = [batches?.to ?? to, rounded(value as number)];

@@ -11,5 +11,7 @@ const ADVICE: Record<Failure, Advice> = {
 };
 
 /** Only data that blocks its batch is called broken. Other data that looks wrong may yet be real. */
-export const adviceOn = ({ failure, because }: Pick<Diagnosis, 'failure' | 'because'>): Advice =>
-  because?.blocks ? 'fix_data' : ADVICE[failure];
+export function adviceOn({ failure, because, harms }: Diagnosis): Advice {
+  if (because?.blocks) return 'fix_data';
+  return harms && failure !== 'broken_data' ? 'retrain' : ADVICE[failure];
+}

@@ -120,6 +120,7 @@ export function diagnose(
     failure,
     because,
     began,
+    harms: breaches.some(({ check }) => check === 'estimated' || check === 'realised'),
     moved: moved.map(({ feature, psi, moves }) => ({
       feature,
       psi: psi.value as number,

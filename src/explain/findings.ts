@@ -28,6 +28,8 @@ export interface Diagnosis {
   because: Result;
   /** The likeliest first day of the change, which can be before the first alert. */
   began: Day;
+  /** Estimated or realised performance is past its limit too. */
+  harms?: boolean;
   moved: { feature: string; psi: number; moves: Move[]; period?: DatedSpan }[];
   /** What else breached on a blocked batch, and opened no signal. */
   folded?: Result[];
@@ -61,6 +63,8 @@ export interface WouldOpen {
   date: Day;
   /** What it looked like when it opened. */
   kind?: Failure;
+  /** The likeliest first day of the trouble. */
+  began?: Day;
   signals: SignalName[];
   /** At the span's end. */
   status: 'open' | 'resolved' | 'expired' | 'withdrawn';

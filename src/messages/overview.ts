@@ -30,17 +30,18 @@ export function countsLine(say: Say, models: ModelSummary[]): string {
   return say('overview.counts', { counts: counts.filter(({ amount }) => amount > 0) });
 }
 
+const hasChanged = ({ was, health }: ModelSummary): boolean => was !== undefined && was !== health;
+
 const leadOf = ({ findings, watching }: Account): Result | undefined =>
   (findings.find(isBreaching) ?? findings[0])?.latest ?? watching[0];
 
 export function modelLine(say: Say, summary: ModelSummary, alike: ModelSummary[] = [summary]): string {
-  const { health, was, findings } = summary;
   return say('overview.line', {
     ...summary,
     alike,
     lead: leadOf(summary),
-    others: Math.max(0, findings.length - 1),
-    changed: was !== undefined && was !== health,
+    others: Math.max(0, summary.findings.length - 1),
+    changed: hasChanged(summary),
   });
 }
 
@@ -52,12 +53,8 @@ function movedLine(say: Say, models: ModelSummary[]): string {
   const movers = (isOfData: boolean): object[] =>
     models.flatMap(({ model, task, health, moved: all }) => {
       const own = all.filter(({ check }) => health === 'ok' && (CHECKS[check].layer === 1) === isOfData);
-      const named = own.map((one) => ({
-        ...one,
-        task,
-        feature: CHECKS[one.check].subject === 'feature' && one.subject,
-      }));
-      const moved = groupBy(named, ({ feature, check }) => feature || check).map(([first]) => first);
+      const named = own.map((one) => ({ ...one, task, layer: CHECKS[one.check].layer }));
+      const moved = groupBy(named, ({ layer, subject }) => (layer === 2 ? '' : `${subject}`)).map(([first]) => first);
       return moved.length > 0 ? { model: models.length > 1 && model, moved } : [];
     });
   return say('overview.moved', { known: movers(false), slow: movers(true) });
@@ -99,18 +96,25 @@ export function overviewBlocks(say: Say, models: ModelSummary[], most: number): 
   ];
 }
 
-/** One model in full. Each figure is said once, so the first line gives only the state. */
+/** One model in full. Each figure is said once, so the first line leaves out one that the list of measures has. */
 export function modelDetailBlocks(wording: Say, summary: ModelSummary): Blocks {
   const { findings, measures, watching, history, task } = summary;
   const say = forTask(wording, task);
-  const troubled = [...findings.map(({ latest }) => latest), ...watching];
   const { label_coverage: _, ...listed } = measures;
-  const others = troubled.filter((one) => !Object.values(listed).some((measure) => isSame(one, measure)));
+  const isUnlisted = (one: Result): boolean => !Object.values(listed).some((measure) => isSame(one, measure));
+  const lead = [leadOf(summary) ?? []].flat().find(isUnlisted);
+  const rest = findings.filter(({ latest }) => latest !== lead && isUnlisted(latest));
+  const troubled = [...findings.map(({ latest }) => latest), ...watching];
   return [
-    ...section(modelLine(say, { ...summary, findings: [], watching: [] })),
+    ...section(say('overview.line', { ...summary, alike: [summary], changed: hasChanged(summary), lead })),
     ...section(say('overview.advice', summary)),
     ...section(say('overview.measures', { ...summary, ...measures })),
-    ...section(say('overview.signals', { others })),
+    ...context(
+      say('incident.others', { findings: rest.filter(isBreaching), easing: rest.filter((one) => !isBreaching(one)) }),
+    ),
+    ...section(
+      say('overview.waiting', { snoozes: byAct(summary.snoozes).map((one) => ({ ...one, model: summary.model })) }),
+    ),
     ...context(movedLine(say, [summary])),
     ...chartsOf(say, history, [...troubled, measures.estimated, measures.psi, measures.mean_score]),
     ...context(say('overview.foot', summary)),

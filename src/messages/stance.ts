@@ -1,7 +1,7 @@
 // Which words a result takes. Each answer is a part of templates/signal.hbs.
 import { isJudged, isWorthWatching, type Result } from '../alerts/result.js';
 import { isPercentage } from '../config/catalog.js';
-import { isPastLimit, isReadable } from './format.js';
+import { formatValue, isPastLimit, isReadable } from './format.js';
 
 /** How a value stands against its limit. */
 export function stanceOf(result: Result): string {
@@ -28,8 +28,8 @@ export function caveatOf(result: Result): string {
 export function expectationOf({ check, baseline, usual }: Result): string | undefined {
   if (check === 'gap' || baseline === undefined) return undefined;
   if (check === 'base_rate') return 'promised';
-  if (usual) return 'range';
-  return baseline === 0 && !isPercentage(check) ? undefined : 'level';
+  if (!isPercentage(check) && formatValue(check, usual?.high ?? baseline) === '0') return undefined;
+  return usual ? 'range' : 'level';
 }
 
 /** A value that would mean nothing to a reader is told in words. */

@@ -1,4 +1,6 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { type Account, accountOf } from '../account/account.js';
+import type { LedgerDay } from '../account/ledger.js';
 import { replayLedger } from '../account/replay.js';
 import { measureSegments, measureSpan } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
@@ -52,17 +54,24 @@ function alertOf({ breach: { check, subject, version, segment, reason = '' } }: 
   return { date, check, subject, version, segment, reason };
 }
 
+export interface Replayed extends Backtest {
+  /** On the span's last day, without the past that charts are drawn from. */
+  account: Omit<Account, 'history'>;
+}
+
 /** The scheduler's rules on a simulated clock. Alerts come from every check, and results from those that are `shown`. */
 export async function replay(
   timeline: Timeline,
   span: Span,
   { onProgress }: Pick<RunOptions, 'onProgress'>,
   shown: readonly CheckId[] = [],
-): Promise<Backtest> {
+): Promise<Replayed> {
   const backtest: Backtest = { span, results: [], alerts: [], carried: [], incidents: [], reviews: [], blocked: [] };
   const days = withLeadIn(timeline, span);
   const threads = unattended(timeline.model);
+  let last: LedgerDay | undefined;
   for (const replayed of replayLedger(timeline, days)) {
+    last = replayed;
     const { verdict, open, started } = replayed;
     const { day } = verdict;
     threads.follow(replayed);
@@ -77,7 +86,8 @@ export async function replay(
     await letOthersRun();
   }
   const inSpan = ({ date }: WouldOpen): boolean => date >= span.from;
-  return { ...backtest, incidents: threads.incidents.filter(inSpan), reviews: threads.reviews.filter(inSpan) };
+  const { history: _, ...account } = accountOf(timeline.model, last?.ledger());
+  return { ...backtest, account, incidents: threads.incidents.filter(inSpan), reviews: threads.reviews.filter(inSpan) };
 }
 
 export async function runBacktest(
@@ -86,7 +96,7 @@ export async function runBacktest(
   asked: Span,
   options: RunOptions,
   shown: readonly CheckId[] = CHECK_IDS,
-): Promise<Backtest> {
+): Promise<Replayed> {
   const span = completeSpan(model, asked, options.now);
   return onRecheckedTimeline(sources, model, span, options, (timeline) => replay(timeline, span, options, shown));
 }

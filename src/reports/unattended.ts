@@ -50,6 +50,7 @@ export function unattended(model: Model): Unattended {
   const opened = (date: Day, { findings, diagnosis }: Trouble): WouldOpen => ({
     date,
     kind: diagnosis?.failure,
+    began: diagnosis?.began,
     signals: findings.map(nameOf),
     status: 'open',
   });

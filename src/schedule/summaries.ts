@@ -9,7 +9,7 @@ import { openIncidents } from '../store/incidents.js';
 import { readStates } from '../store/model-states.js';
 import { openReviews } from '../store/reviews.js';
 import type { Sql } from '../store/store.js';
-import { accountIn } from '../threads/respond.js';
+import { failureOf } from '../threads/respond.js';
 
 const worstSeverity = ({ findings }: ModelSummary): number =>
   Math.max(0, ...findings.map(({ latest }) => severityOf(latest)));
@@ -26,9 +26,7 @@ export async function summarise(sql: Sql, models: Model[], now: Date): Promise<M
     const state = states.get(model.name);
     const { progress, mutes, failure: failed } = state ?? {};
     // A failure that is still being retried is not an incident yet, but it is not fine either.
-    const failure = failed
-      ? { of: 'checks' as const, message: failed.message }
-      : state && accountIn(model, state).failure;
+    const failure = failed ? { of: 'checks' as const, message: failed.message } : state && failureOf(state);
     const late = progress !== undefined && addDays(progress.through, 1) < lastCompleteDay(now, model);
     const own = incidents.filter((one) => one.model === model.name);
     const review = reviews.find((one) => one.model === model.name);

@@ -9,7 +9,7 @@ import { trackIncidents } from './track-incident.js';
 import { trackReview } from './track-review.js';
 
 /** A run that failed counts only once its retries have failed too. */
-function failureOf({ progress, failure }: ModelState): Failure | undefined {
+export function failureOf({ progress, failure }: ModelState): Failure | undefined {
   if (failure?.lasting) return { of: 'checks', message: failure.message };
   return progress?.labelOutage && { of: 'labels', message: progress.labelOutage.message };
 }

@@ -45,7 +45,7 @@ describe('quiet models', () => {
     const healthsOf = async (options) => {
       const { timeline, span } = await run({ days: 70, onset: 0, delay: 90, ...options });
       const sundays = [...replayLedger(timeline, span)].filter((_, at) => at % 7 === 6);
-      return sundays.map(({ brief }) => accountOf(timeline.model, brief).health);
+      return sundays.map(({ brief }) => accountOf(timeline.model, { ...brief, findings: [] }).health);
     };
     expect((await healthsOf({ rows: 150 })).filter((health) => health !== 'ok').length).toBeLessThan(3);
     // A normal that is 1.4 times as wide has a PSI near 0.13 on its deciles, and the same mean.

@@ -55,7 +55,6 @@ describe('/drift', () => {
     ['perf churn aux', 'no metric \\"aux\\"'],
     ['psi churn by regin', 'regin'],
     ['psi churn by tenure by', 'Name a column'],
-    ['psi churn by score', 'Choose a column with fewer values'],
     ['psi churn last week', '9–15 Feb'],
     ['psi churn 7d 4w', 'Give one span'],
     ['status churn 7d', 'has no use for \\"7d\\"'],
@@ -64,7 +63,7 @@ describe('/drift', () => {
     ['help perf', '/drift perf churn 3m'],
     ['why churn auc', 'Realised performance'],
     ['backtest churn 14d auc below 0.9', 'Alerting below 0.9:* 1 alert'],
-    ['backtest churn 14d psi above 50', 'Present limit: above 0.2'],
+    ['backtest churn 14d psi above 50', 'Present limit:* above 0.2'],
     ['perf upsell', 'These checks are off'],
     ['why churn', PSI_LIMIT.why],
     ['why churn null_rate', 'Default, not yet reviewed'],
@@ -84,13 +83,14 @@ describe('/drift', () => {
   });
 
   it('splits by a column that is no segment as it does by one that is, and stores nothing of it', async () => {
-    await office.warehouse.run('alter table scores add area text; update scores set area = region');
+    await office.warehouse.run('alter table scores add area text, add ticket serial; update scores set area = region');
     const stored = () => office.store.query('select * from reference_versions');
     const before = await stored();
     const cells = async (text) => (await office.ask(text, RISK)).blocks.find(({ type }) => type === 'table').rows;
     for (const ask of ['psi churn 14d by', `perf churn ${day(28)} to ${day(34)} by`])
       expect(await cells(`${ask} area`)).toEqual(await cells(`${ask} region`));
     expect(await stored()).toEqual(before);
+    expect(words(await office.ask('psi churn by ticket', RISK))).toContain('Choose a column with fewer values');
   });
 
   it.each([

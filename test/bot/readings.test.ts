@@ -47,7 +47,7 @@ it('dates every figure in the table of a long digest', () => {
     psi: { check: 'psi', value: 4.44, from: WEEK.to, to: WEEK.to },
     gap: { check: 'gap', value: 0.05, ...WEEK },
   };
-  const summary = { model: 'churn', health: 'ok', ...EMPTY_LEDGER, measures: latest };
+  const summary = { model: 'churn', health: 'ok', snoozes: [], ...EMPTY_LEDGER, measures: latest };
   const { rows } = digestReplies(say, Array(13).fill(summary)).at(-1).blocks[0];
   expect(rows[1].map(({ text }) => text)).toEqual(['churn', 'fine', '4.44 (12 Apr)', '–', '–', '–', '0.05 (6–12 Apr)']);
 });
