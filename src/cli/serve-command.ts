@@ -33,7 +33,7 @@ export async function serve(
     throw new UserError(`LOG_LEVEL is not a level. Use one of: ${LOG_LEVELS.join(', ')}.`);
   const [{ startBot }, { createLog }] = await Promise.all([import('../slack/bot.js'), import('../slack/log.js')]);
 
-  await withSession({ webhooks: true }, async ({ config, sources }) => {
+  await withSession({ webhooks: true, lends: true }, async ({ config, sources }) => {
     const log = createLog(config.secrets, level);
     // Node's own report of a crash would not leave out secrets.
     process.on('uncaughtException', (err) => {

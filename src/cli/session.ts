@@ -15,19 +15,21 @@ export interface Session extends RunOptions {
 export interface SessionOptions {
   /** The command calls the retrain webhook, and so needs its secrets. */
   webhooks?: boolean;
+  /** The command runs for long, so others may use the embedded store through it. */
+  lends?: boolean;
   showSql?: boolean;
 }
 
 /** Opens the configuration, the store and the warehouses for one command, and closes them after it. */
 export async function withSession<T>(
-  { webhooks = false, showSql }: SessionOptions,
+  { webhooks = false, lends, showSql }: SessionOptions,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const config = loadConfig({ env: process.env, webhooks });
   const progress = progressLine(process.stderr);
   const warehouses = openWarehouses({ onSql: showSql ? printSql : undefined });
   try {
-    const store = await openStore(process.env);
+    const store = await openStore(process.env, lends);
     return await work({ config, sources: { store, warehouses }, now: new Date(), onProgress: progress.show }).finally(
       () => store.close(),
     );

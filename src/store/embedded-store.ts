@@ -6,6 +6,7 @@ import { messageOf, UserError } from '../config/errors.js';
 import { guardRoom, ROOM_NEEDED_MB } from './disk-room.js';
 import { lockFolder } from './folder-lock.js';
 import { migrate, needsMigrating } from './migrate.js';
+import { borrowStore, lendStore } from './shared-store.js';
 import { COLUMN_PARSERS, type Sql, type Store } from './store.js';
 
 // PostgreSQL's classes of error for failed input or output, and for corruption.
@@ -77,18 +78,27 @@ async function openDatabase(folder: string | undefined): Promise<Store> {
   return store;
 }
 
-/** Without a folder the store lives in memory. */
-export async function openEmbeddedStore(folder?: string): Promise<Store> {
-  if (folder === undefined) return openDatabase(folder);
-  const unlock = await lockFolder(folder);
-  if (!unlock) {
+async function besideItsHolder(folder: string, lends: boolean): Promise<Store> {
+  const store = lends ? undefined : await borrowStore(folder);
+  if (!store) {
     throw new UserError(
-      `Another process is using the embedded store in ${folder}, which serves one at a time. ` +
-        'Stop it, or set DATABASE_URL to a PostgreSQL database that both can share.',
+      `Another process is using the embedded store in ${folder}. Only "serve" shares it, with commands of the same user. ` +
+        'Wait or stop it, or set DATABASE_URL to a PostgreSQL database that both can share.',
     );
   }
+  if (await needsMigrating(store))
+    throw new UserError(`An older Driftwatch is serving the store in ${folder}. Restart it, so that it is upgraded.`);
+  return store;
+}
+
+/** Without a folder the store lives in memory. A process that `lends` it lets commands use it meanwhile. */
+export async function openEmbeddedStore(folder?: string, lends = false): Promise<Store> {
+  if (folder === undefined) return openDatabase(folder);
+  const unlock = await lockFolder(folder);
+  if (!unlock) return besideItsHolder(folder, lends);
   try {
-    const store = await openDatabase(folder);
+    const own = await openDatabase(folder);
+    const store = lends ? await lendStore(own, folder) : own;
     return { ...store, close: () => store.close().finally(unlock) };
   } catch (error) {
     unlock();
