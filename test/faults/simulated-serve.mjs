@@ -5,7 +5,7 @@ let now = new Date(process.argv[2]);
 process.on('disconnect', () => process.exit());
 
 await serve(
-  { requireDatabase: true },
+  {},
   {
     clock: () => now,
     keepAwake(bot) {

@@ -1,12 +1,14 @@
-import { spawn } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { openEmbeddedStore } from '../../src/store/embedded-store.js';
 import { day, officeForTest } from '../support/office.js';
-import { BIN, runCli } from '../support/site.js';
+import { runCli } from '../support/site.js';
 import { scratchFolder } from '../support/stage.js';
+
+const SERVE = path.resolve('test/faults/simulated-serve.mjs');
 
 it('lends whole transactions, to its own user only', async () => {
   const folder = scratchFolder();
@@ -35,21 +37,20 @@ it('lets gate run beside serve, which then reports the block', async () => {
   await office.alter('charges = null', 34, 34);
   const cwd = scratchFolder();
   writeFileSync(path.join(cwd, 'driftwatch.yaml'), office.configText());
-  const serve = spawn(process.execPath, [BIN, 'serve'], {
-    cwd,
-    env: { ...office.env, DATABASE_URL: '' },
-    stdio: 'ignore',
-  });
+  // That day is not over, so only the gate can tell the bot of it.
+  const wakeAt = `${day(34)}T15:00Z`;
+  const serve = fork(SERVE, [wakeAt], { cwd, env: { ...office.env, DATABASE_URL: '' }, execArgv: [], stdio: 'ignore' });
   const ended = once(serve, 'exit');
   onTestFinished(() => void serve.kill('SIGKILL'));
-  await vi.waitUntil(() => office.slack.calls.length > 0, 60_000);
+  const wake = () => serve.send({ wakeAt }) && once(serve, 'message');
+  await once(serve, 'message');
+  await wake();
+  expect(office.incident('`charges`')).toBeUndefined();
 
-  expect(await runCli(['gate', 'churn', '--date', day(34)], cwd)).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('BLOCKED'),
-  });
-  const blocked = () => office.slack.workspace.messages.some(({ text }) => text.includes('`charges`'));
-  await vi.waitUntil(blocked, 60_000);
+  const gate = await runCli(['gate', 'churn', '--date', day(34)], cwd);
+  expect(gate).toMatchObject({ code: 1, stdout: expect.stringContaining('BLOCKED') });
+  await wake();
+  expect(office.incident('`charges`')).toBeDefined();
   serve.kill('SIGKILL');
   await ended;
   expect((await runCli(['audit', 'verify'], cwd)).stdout).toContain('intact');
