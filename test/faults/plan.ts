@@ -20,7 +20,8 @@ export function settingsOf({ phase, channel }, webhook) {
   const step = `(d - ${FIRST - phase}) % ${CYCLE}`;
   const sql = `select scored_at, score, churned, plan, region,
     tenure + case when ${step} between ${DRIFT_BEGINS} and ${DRIFT_ENDS} then 20 else 0 end as tenure,
-    case when d < ${FIRST} or ${step} <> ${BROKEN} then charges end as charges from scores`;
+    case when d < ${FIRST} or ${step} <> ${BROKEN} then charges end as charges from scores
+    where d <= (select day from last_scored)`;
   return {
     channel,
     predictions: { sql, time: 'scored_at', score: 'score' },

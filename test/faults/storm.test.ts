@@ -14,18 +14,24 @@ const MOST_DAYS = FEWEST_DAYS + Math.ceil(FAULTS / 3);
 const keyOf = (message) => message.metadata.event_payload.key;
 const repeats = (items) => items.filter((item, index) => items.indexOf(item) !== index);
 const cardsOf = (office, kind, { name, channel }) => office.posts(`${kind}/${channel}/${name}/`, channel);
+const saysResolved = ({ text }) => text.includes('resolved');
 const columnOf = (card) => /`(charges|tenure)`/.exec(words(card))?.[1];
 
-function expectAlertsShown(office, judged) {
+function expectAlertsShown({ office, visited }, judged) {
   for (const model of MODELS.filter((one) => openOn(one, judged))) {
     const open = cardsOf(office, 'incident', model).filter(({ text }) => !text.includes('resolved'));
     expect(open.map(columnOf), `${model.name} on day ${judged}`).toEqual(openOn(model, judged));
   }
-  for (const channel of [CHANNEL, OTHER_CHANNEL])
-    expect(office.posts(`digest/${channel}/${day(judged + 1)}`, channel), `digest of day ${judged}`).toHaveLength(1);
+  const early = visited.filter((time) => time.startsWith(day(judged + 1))).length;
+  for (const channel of [CHANNEL, OTHER_CHANNEL]) {
+    const { length } = office.posts(`digest/${channel}/${day(judged + 1)}`, channel);
+    expect(length >= 1 && length <= 1 + early, `${length} digests of day ${judged}`).toBe(true);
+  }
 }
 
-async function expectEachSaidOnce(office, judged) {
+async function expectEachSaidOnce({ office, visited }, judged) {
+  const closings = await office.audit('incident.closed');
+  const posts = office.slack.calls.filter(({ method }) => method === 'chat.postMessage').map(({ args }) => args);
   const { messages } = office.slack.workspace;
   const owed = await office.store.query("select key, content->>'text' as text from outbox");
   const listed = (all) => all.map(({ key, text }) => `${key} ${text}`).sort();
@@ -35,11 +41,20 @@ async function expectEachSaidOnce(office, judged) {
   for (const model of MODELS) {
     const episodes = episodesBy(model, judged);
     const incidents = cardsOf(office, 'incident', model);
-    for (const column of ['charges', 'tenure'])
-      expect(episodes[column]).toContain(incidents.filter((card) => columnOf(card) === column).length);
+    // An incident that a wrong clock closed early is opened again.
+    const closedEarly = closings.filter((entry) => entry.model === model.name && visited.includes(entry.at)).length;
+    for (const column of ['charges', 'tenure']) {
+      const { length } = incidents.filter((card) => columnOf(card) === column);
+      expect(length).toBeGreaterThanOrEqual(Math.min(...episodes[column]));
+      expect(length).toBeLessThanOrEqual(Math.max(...episodes[column]) + closedEarly);
+    }
     expect(episodes.tenure).toContain(cardsOf(office, 'review', model).length);
-    for (const card of incidents.filter(({ text }) => text.includes('resolved')))
-      expect(office.replies(card).filter(({ text }) => text.includes('resolved'))).toHaveLength(1);
+    for (const card of incidents.filter(saysResolved)) {
+      const wasOverWhenPosted = posts.some(
+        (post) => JSON.parse(post.metadata).event_payload.key === keyOf(card) && saysResolved(post),
+      );
+      expect(wasOverWhenPosted ? [0, 1] : [1], card.text).toContain(office.replies(card).filter(saysResolved).length);
+    }
   }
 }
 
@@ -82,10 +97,10 @@ it.skipIf(!hasPostgres)(
       judged++;
       const early = judged < FIRST + FEWEST_DAYS;
       settled = await storm.live(judged, { disasterChance: early ? 1 : 0.7, mayCutShort: settled && !early });
-      if (settled) expectAlertsShown(office, judged);
+      if (settled) expectAlertsShown(storm, judged);
     }
 
-    await expectEachSaidOnce(office, judged);
+    await expectEachSaidOnce(storm, judged);
     const decisions = await expectOnlyApprovedCalls(office, storm.submitted);
     expect(Math.min(decisions.approvals, decisions.rejections)).toBeGreaterThan(0);
     const audit = await verifyAudit(office.store);

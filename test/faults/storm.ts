@@ -3,10 +3,12 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomLcg } from 'd3-random';
 import { onTestFinished, vi } from 'vitest';
+import { DAY_MS } from '../../src/days/days.js';
 import { openPostgresStore } from '../../src/store/postgres-store.js';
 import { buttons, day, OWNER, openOffice, RISK, RISK2 } from '../support/office.js';
 import { startPostgres } from '../support/postgres-server.js';
 import { scratchFolder } from '../support/stage.js';
+import { fillableDisk, holdTable } from './ailing-store.js';
 import { startFleet } from './fleet.js';
 import { MODELS, settingsOf } from './plan.js';
 
@@ -24,7 +26,12 @@ const DISASTERS = [
   'kill at random',
   'warehouse restart',
   'kill in a webhook call',
+  'clock jump',
+  'slow store',
+  'refused messages',
+  'full disk',
 ];
+const REFUSALS = ['invalid_attachments', 'attachment_payload_limit_exceeded', 'internal_error', 'an_unheard_of_code'];
 const PASSWORD = 'database-password';
 
 async function ownServer() {
@@ -46,16 +53,19 @@ export async function openStorm(seed, days) {
     top: { digest: '0 9 * * *' },
     env: { WEBHOOK_SECRET: 'webhook-signing-secret' },
   });
-  await Promise.all([office.bot.stop(), tables.close()]);
+  await office.bot.stop();
+  await tables.query('create table last_scored as select 0 as day');
+  const fillDisk = await fillableDisk(office.store);
   const { slack, pipeline, store } = office;
   const cwd = scratchFolder();
   const webhook = `${pipeline.url}?token=pipeline-token`;
   const models = Object.fromEntries(MODELS.map((model) => [model.name, settingsOf(model, webhook)]));
   writeFileSync(path.join(cwd, 'driftwatch.yaml'), office.configText(models));
-  const fleet = startFleet(cwd, office.env, office.now);
+  let msAhead = 0;
+  const fleet = startFleet(cwd, office.env, () => new Date(office.now().getTime() + msAhead));
   onTestFinished(async () => {
     await fleet.close();
-    await office.close();
+    await Promise.all([office.close(), tables.close()]);
   });
 
   const random = randomLcg(seed);
@@ -72,7 +82,12 @@ export async function openStorm(seed, days) {
   const armed = new Set();
   const spring = (name) => armed.delete(name) && kill(name, [0, 1]);
 
-  slack.faults.hook = (method) => {
+  let chartsMeet = '';
+  slack.faults.hook = (method, { blocks }) => {
+    if (chartsMeet && /data_visualization|"table"/.test(JSON.stringify(blocks ?? ''))) {
+      count('refused message');
+      return { kind: 'error', error: chartsMeet };
+    }
     if (method === 'chat.postMessage' && random() < 0.5) spring('kill in a Slack call');
     if (method === 'apps.connections.open' || random() > (/^(chat|conv)/.test(method) ? 0.35 : 0.1)) return undefined;
     const name = pick(Object.keys(SLACK_FAULTS));
@@ -128,12 +143,27 @@ export async function openStorm(seed, days) {
   /** Returns what puts things right again. */
   async function strike(disaster, withinMs) {
     if (disaster.startsWith('kill in')) return void armed.add(disaster);
+    if (disaster === 'refused messages' || disaster === 'clock jump') return undefined;
     await sleep(random() * withinMs);
-    if (disaster === 'kill at random') return kill(disaster);
+    if (disaster === 'slow store' || disaster === 'full disk') count(disaster);
+    if (disaster === 'slow store') return holdTable(store, pick(['reviews', 'outbox', 'model_states', 'audit_head']));
+    if (disaster === 'full disk') return fillDisk();
+    if (disaster === 'kill at random') return void kill(disaster);
     const server = servers[disaster.split(' ')[0]];
     count(disaster);
     server.halt();
     return server.start;
+  }
+
+  /** The times that a wrong clock has shown. */
+  const visited = [];
+  async function jumpAhead() {
+    count('clock jump');
+    // The odd second marks what was done at this time.
+    msAhead = pick([2, 30, 400]) * DAY_MS + 1000;
+    visited.push(new Date(office.now().getTime() + msAhead).toISOString());
+    await fleet.wake();
+    msAhead = 0;
   }
 
   let [busyMs, struck] = [500, 0];
@@ -141,10 +171,11 @@ export async function openStorm(seed, days) {
   async function round(disaster?) {
     await fleet.muster(disaster ? 2 : 1);
     const began = performance.now();
+    if (disaster === 'clock jump') await jumpAhead();
     const [, , repair] = await Promise.all([fleet.wake(), people(), disaster && strike(disaster, busyMs)]);
     await fleet.idle();
     const tookMs = performance.now() - began;
-    repair?.();
+    await repair?.();
     // The test's own pool may not have seen yet that a restart closed its connections.
     await vi.waitFor(() => store.query('select 1'), 10_000);
     await office.pass(1);
@@ -167,12 +198,16 @@ export async function openStorm(seed, days) {
     office,
     counts,
     submitted,
+    visited,
     log: fleet.log,
     secrets: [PASSWORD, 'pipeline-token', office.env.WEBHOOK_SECRET, slack.botToken, slack.appToken],
     /** Lives through the morning after a day. Returns false if that was cut short with work still owed. */
     async live(judged, { disasterChance, mayCutShort }) {
       office.setDay(judged + 1);
       const disaster = random() < disasterChance ? DISASTERS[struck++ % DISASTERS.length] : undefined;
+      if (disaster)
+        chartsMeet = disaster === 'refused messages' ? pick(REFUSALS) : chartsMeet && pick([chartsMeet, '']);
+      await vi.waitFor(() => tables.query('update last_scored set day = $1', [judged]), 10_000);
       const tookMs = await round(disaster);
       if (!disaster) busyMs = tookMs;
       if (mayCutShort && !disaster?.endsWith('restart') && random() < 0.15) return false;
