@@ -1,6 +1,7 @@
 import { UserError } from '../config/errors.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model } from '../config/model.js';
+import { hasPersonalName, looksPersonal } from '../config/personal.js';
 import { type Day, eachDay, type Span } from '../days/days.js';
 import { newBaseline, type Timeline, type Track } from '../measures/timeline.js';
 import type { Layout } from '../profile/layout.js';
@@ -13,15 +14,18 @@ import { type ByDay, DayReader } from './read-days.js';
 import { Shelves } from './shelves.js';
 import type { RunOptions, Sources } from './sources.js';
 
-/** A segment's values are shown, so one must not be an id, a sensitive feature or a column behind one. */
+/** A segment's values are shown, so one must not be an id, a personal detail, a sensitive feature or a column behind one. */
 function refusePrivate({ features, predictions }: Model, column: string): void {
   const behind = features.flatMap(({ name, sql, sensitive }) => (sensitive ? [name, sql ?? ''] : []));
   const names = [
     ...predictions.id,
     ...behind.flatMap((text) => [text, ...text.split(/[^\p{L}\p{N}_]+|"/u), ...text.split('"')]),
   ];
-  if (names.some((name) => name.toLowerCase() === column.toLowerCase()))
-    throw new UserError(`"${column}" is an id or is sensitive, so its values are never shown. Choose another column.`);
+  const isCleared = features.some(({ name, sensitive }) => name === column && !sensitive);
+  if ((hasPersonalName(column) && !isCleared) || names.some((name) => name.toLowerCase() === column.toLowerCase()))
+    throw new UserError(
+      `"${column}" is an id, or is personal or sensitive, so its values are never shown. Choose another column.`,
+    );
 }
 
 /** The days with their segments counted anew. A day that the warehouse no longer holds whole has none. */
@@ -55,15 +59,16 @@ async function baselineBy(
   if ([...days].some(([day, profile]) => !isIntact(profile, census.get(day))))
     throw new UserError(`The warehouse has purged rows of the reference, so it cannot be split by "${column}".`);
   const dropRetries = [...census.values()].some((found) => found[0]?.[1].hasRetries);
-  const [values = []] = await surveySegments(source, {
+  const [found = []] = await surveySegments(source, {
     span: reference,
     version: reference.version,
     columns: [],
     dropRetries,
   });
+  const values = found.filter((value) => !looksPersonal(value));
   if (values.length === 0)
     throw new UserError(
-      `No value of "${column}" is shared by ${LIMITS.rowsToShowValue} rows of the reference. Choose a column with fewer values.`,
+      `No value of "${column}" that may be shown is shared by ${LIMITS.rowsToShowValue} rows of the reference. Choose a column with fewer values.`,
     );
   const layout = { ...frozen, segments: [{ column, values }] };
   return newBaseline(layout, await recounted(days, reader, census, layout), { span, ownSource });

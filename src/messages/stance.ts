@@ -45,5 +45,6 @@ export function bandOf(result: Result): string {
   if (!result.threshold) return 'silent';
   if (!isJudged(result)) return 'unjudged';
   if (result.status === 'breach' || isWorthWatching(result)) return result.status;
-  return isPastLimit(result) ? 'excused' : 'ok';
+  if (!isPastLimit(result)) return 'ok';
+  return result.excuse === 'chance' || result.excuse === 'planned' ? result.excuse : 'excused';
 }

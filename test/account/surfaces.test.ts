@@ -71,7 +71,7 @@ test("a proposal for every feature takes the place of one feature's own limit", 
 test('by shows no values of a sensitive feature, or of a column behind one', async () => {
   const features = { tenure: 'numeric', tier: { type: 'categorical', sql: 'upper(plan)', sensitive: true } };
   const office = await officeForTest({ models: { churn: { features } } });
-  for (const column of ['tier', 'PLAN'])
+  for (const column of ['tier', 'PLAN', 'last_name'])
     expect(said(await office.ask(`psi churn by ${column}`))).toContain('never shown');
 });
 

@@ -70,7 +70,7 @@ it("takes a few rows after a weekly batch for its tail, and shows a batch's figu
   });
   await office.warehouse.run('delete from scores where d % 7 > 0 and not (d = 43 and i % 80 = 0) or d >= 56');
   await office.liveTo(57, 2);
-  expect(office.posts('incident').map(({ text }) => text)).toEqual([expect.stringMatching(/Row count/)]);
+  expect(office.posts('incident').map(({ text }) => text)).toEqual([expect.stringMatching(/No rows/)]);
   expect((await office.audit('signal.breached')).map(({ detail }) => detail.since)).toEqual([day(56)]);
   expect(words(await office.ask('status churn'))).toContain('Mean score: *0.5*');
 });
