@@ -65,7 +65,7 @@ test('incidents: load1_mean loses 12% of its values, and the flagged share goes 
   expect(night.blocked).toEqual(['2027-01-04']);
   expect(words(posts('incident', 'incidents')[0])).toMatch(/blocked.*load1_mean.*12%/);
   expect(words(posts('incident', 'incidents')[0])).toMatch(
-    /broken batch of 4 Jan:\* Flagged share 1[78][.\d]*% \(usually [5-7][.\d]*% to [78]/,
+    /broken batch of 4 Jan:\* Flagged share 1[78][.\d]*% \(usually [4-6][.\d]*% to [78]/,
   );
   expect((await logged('incidents', 'signal.breached')).map(({ detail }) => detail.result.check)).toEqual([
     'null_rate',
