@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { PERSONAL_VALUE } from '../../src/config/personal.js';
 import { RejectedSql } from '../../src/warehouse/engine.js';
 import { inspect } from '../../src/warehouse/inspect.js';
 import { openTrino } from '../../src/warehouse/trino/engine.js';
@@ -84,4 +85,18 @@ test('SQL from the configuration cannot write', async () => {
 
 test('a missing column is a rejection, so that one feature does not fail the rest', async () => {
   await expect(open(url).describe('select absent from (values 1) v (n)')).rejects.toBeInstanceOf(RejectedSql);
+});
+
+test('a user who may set no session property can query, and a late query is still ended', async () => {
+  const engine = open(url.replace('tester@', 'restricted@'), 5000);
+  expect(await engine.query('select current_user')).toEqual([['restricted']]);
+  await expect(engine.query(endless('unlimited'))).rejects.toThrow('time limit');
+  await vi.waitFor(async () => expect(await stateOf('unlimited')).toContainEqual(['FAILED', 'USER_CANCELED']), 60_000);
+});
+
+test('personal values are told from others as in JavaScript', async () => {
+  const { dialect, query } = open(url);
+  const values = ['a@example.org', '+44 20 7946 0000', '192.0.2.7', 'basic', '2026-03-01'];
+  const matches = values.map((value) => dialect.matches(dialect.quote(value), dialect.quote(PERSONAL_VALUE)));
+  expect(await query(`select ${matches}`)).toEqual([[true, true, true, false, false]]);
 });

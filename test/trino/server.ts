@@ -26,6 +26,10 @@ function startNode(folder, settings) {
   for (const part of ['plugin', 'etc/catalog']) fs.mkdirSync(path.join(folder, part), { recursive: true });
   for (const plugin of PLUGINS) fs.symlinkSync(path.join(home, 'plugin', plugin), path.join(folder, 'plugin', plugin));
   fs.writeFileSync(path.join(folder, 'etc/catalog/memory.properties'), 'connector.name=memory\n');
+  const rules = { system_session_properties: [{ user: 'restricted', allow: false }, { allow: true }] };
+  fs.writeFileSync(path.join(folder, 'etc/rules.json'), JSON.stringify(rules));
+  const accessControl = { 'access-control.name': 'file', 'security.config-file': 'etc/rules.json' };
+  fs.writeFileSync(path.join(folder, 'etc/access-control.properties'), properties(accessControl));
   const node = { 'node.environment': 'test', 'node.bind-ip': '127.0.0.1', 'node.internal-address': '127.0.0.1' };
   fs.writeFileSync(path.join(folder, 'etc/config.properties'), properties({ ...node, ...settings }));
   const log = fs.openSync(path.join(folder, 'log'), 'w');
