@@ -16,6 +16,10 @@ export class Metrics {
     ...this.#named('pipeline_calls_total', 'Attempts to call a retrain webhook.'),
     labelNames: ['outcome'],
   });
+  readonly routeCalls = new Counter({
+    ...this.#named('route_calls_total', 'Attempts to send to PagerDuty or an alert webhook.'),
+    labelNames: ['outcome'],
+  });
   readonly models = new Gauge({ ...this.#named('models', 'Models in each state.'), labelNames: ['state'] });
   readonly unsent = new Gauge(this.#named('unsent_messages', 'Messages waiting for Slack.'));
   readonly healthy = new Gauge(this.#named('healthy', '1 while checks run on time and messages get through.'));

@@ -15,6 +15,8 @@ const VARIABLE = /\$\{(\w+)\}/g;
 const STAND_INS: [RegExp, string][] = [
   [/^warehouses\/[^/]+(\/url)?$/, 'postgres://unset'],
   [/\/review\/webhook(\/url)?$/, 'https://unset.invalid'],
+  [/^routes\/[^/]+\/(url|webhook|webhook\/url)$/, 'https://unset.invalid'],
+  [/^routes\/[^/]+\/(pagerduty|secret)$/, '0'.repeat(32)],
   [/(^|\/)channel$/, 'C0'],
   [/\/owner$|\/approvers\/\d+$/, 'S0'],
   [/\/(table|sql|file|where)$|\/webhook\/(headers|body)/, 'unset'],

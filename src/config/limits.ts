@@ -4,6 +4,7 @@ export const LIMITS = {
   /** With every alias written out. */
   configValues: 2_500_000,
   valuesPerByte: 100,
+  routes: 100,
   models: 500,
   features: 1000,
   topFeatures: 50,

@@ -7,12 +7,13 @@ import type { Config } from './model.js';
 import { parseYaml } from './parse-yaml.js';
 import { defaultFix, lineOf, type Path, type Problem, problemsOf, type Report } from './problems.js';
 import { resolveModels } from './resolve-model.js';
+import { resolveRoutes } from './resolve-routes.js';
 import { configSchema } from './schema.js';
 import { secretsOf, withoutVariables } from './secrets.js';
 
 export interface LoadOptions {
   env: Environment;
-  /** Commands that never call the retrain webhook run without its secrets, and get no webhook. */
+  /** Commands that never send run without the secrets of webhooks and routes, and get neither. */
   webhooks: boolean;
   /** Nothing will be connected to, so a variable that only says where or who may be unset. */
   offline?: boolean;
@@ -37,8 +38,9 @@ export function loadConfig(options: LoadOptions): Config {
   return parseConfig(readFileSync(file, 'utf8'), file, options);
 }
 
-/** A path such as models.churn.review.webhook, or one inside it. */
-const isInWebhook = ([, , section, key]: Path): boolean => section === 'review' && key === 'webhook';
+/** A path such as models.churn.review.webhook or routes.oncall.pagerduty, or one inside it. */
+const isInWebhook = ([top, , section, key]: Path): boolean =>
+  top === 'routes' ? section !== 'channel' : section === 'review' && key === 'webhook';
 
 /** `file` names the text in errors, and relative paths in it start from that file's folder. */
 export function parseConfig(text: string, file: string, { env, webhooks, offline }: LoadOptions): Config {
@@ -73,9 +75,18 @@ export function parseConfig(text: string, file: string, { env, webhooks, offline
   if (hashSecret && hashSecret.length < SHORTEST_HASH_SECRET)
     throw new UserError(`HASH_SECRET could be guessed. Give it ${SHORTEST_HASH_SECRET} or more random characters.`);
   const models = resolveModels(parsed.data, { folder: path.dirname(path.resolve(file)), webhooks, hashSecret }, report);
+  const routes = resolveRoutes(parsed.data, webhooks, report);
   if (problems.length > 0) throw refusal();
   const { timezone, digest, schedule } = parsed.data;
   const secrets = [...secretsOf(parsed.data, env, made), ...models.flatMap(({ hashKey }) => hashKey ?? [])];
   const { DRIFTWATCH_COMMIT: commit, DRIFTWATCH_AUTHOR: author } = env;
-  return { timezone, digest, schedule, models, secrets, origin: commit || author ? { commit, author } : undefined };
+  return {
+    timezone,
+    digest,
+    schedule,
+    models,
+    routes,
+    secrets,
+    origin: commit || author ? { commit, author } : undefined,
+  };
 }

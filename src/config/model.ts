@@ -2,6 +2,7 @@ import type { DatedOccasion } from '../days/calendar.js';
 import type { Day, Span, WindowUnit } from '../days/days.js';
 import { type CheckId, classMetric, METRICS, type TaskName } from './catalog.js';
 import { suggest, UserError } from './errors.js';
+import type { Route, Routing } from './routes.js';
 
 export interface Config {
   timezone: string;
@@ -9,6 +10,7 @@ export interface Config {
   digest: string;
   schedule: string;
   models: Model[];
+  routes: Route[];
   /** The change to the file that the deployment says it came from. */
   origin?: { commit?: string; author?: string };
   /** Values that must never reach a log, a message or the store. */
@@ -148,6 +150,7 @@ export interface Model {
   /** The worth of one row, by its actual class and then its predicted class. Binary classes are 0 and 1. */
   businessValue?: number[][];
   thresholds: Threshold[];
+  routing: Routing;
   review: ReviewSettings;
 }
 

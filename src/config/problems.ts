@@ -38,7 +38,8 @@ export function defaultFix(issue: z.core.$ZodRawIssue): string | undefined {
 
 function shown(value: unknown, path: Path): string {
   if (value === null) return 'is empty';
-  const mayHoldSecret = typeof value === 'string' && (value.includes('://') || path.includes('webhook'));
+  const mayHoldSecret =
+    path[0] === 'routes' || (typeof value === 'string' && (value.includes('://') || path.includes('webhook')));
   return typeof value === 'object' || mayHoldSecret
     ? 'is not valid'
     : `cannot be ${JSON.stringify(value).slice(0, 60)}`;

@@ -5,6 +5,7 @@ import type { Feature, Model, Output, ReviewSettings } from './model.js';
 import { hasPersonalName } from './personal.js';
 import { type Report, within } from './problems.js';
 import { resolveEvents, resolveHolidays } from './resolve-calendar.js';
+import { resolveKinds, resolveRouting, resolveWebhook } from './resolve-routes.js';
 import {
   resolveLabels,
   resolvePredictions,
@@ -68,11 +69,8 @@ function resolveReview({ review, owner }: RawModel, webhooks: boolean, report: R
   if (approvals > new Set(approvers).size && !approvers.some((id) => id.startsWith('S'))) {
     report(['approvals'], 'is more than the number of approvers', 'List a second approver or a user group.');
   }
-  const given = typeof review.webhook === 'string' ? { url: review.webhook, headers: {} } : review.webhook;
-  const webhook = webhooks ? given : undefined;
-  if (webhook && !(/^https?:\/\//.test(webhook.url) && URL.canParse(webhook.url))) {
-    report(['webhook'], 'is not a web address', 'Start it with https://.');
-  }
+  const webhook =
+    webhooks && review.webhook !== undefined ? resolveWebhook(review.webhook, within(report, 'webhook')) : undefined;
   return { approvers, approvals, expiresAfterMs: review.expires_after, webhook };
 }
 
@@ -84,6 +82,7 @@ export function resolveModels(
   const warehouses = resolveWarehouses(config, reportAll);
   const sharedHolidays = resolveHolidays(config.holidays, within(reportAll, 'holidays'));
   const sharedEvents = resolveEvents(config.events, within(reportAll, 'events'));
+  const sharedKinds = resolveKinds(config.incidents, config, reportAll);
   return Object.entries(config.models).map(([name, raw]) => {
     const report = within(reportAll, 'models', name);
     const resolve = sourceResolver(warehouses, raw.warehouse, options.folder);
@@ -134,6 +133,7 @@ export function resolveModels(
       costPerFlagged: raw.cost_per_flagged,
       businessValue: resolveBusinessValue(raw, predictions.outputs, within(report, 'business_value')),
       thresholds: [],
+      routing: resolveRouting(raw, config, sharedKinds, report),
       review: resolveReview(raw, options.webhooks, within(report, 'review')),
     };
     return { ...model, thresholds: resolveThresholds(raw.thresholds, model, within(report, 'thresholds')) };

@@ -3,6 +3,7 @@ import { DAY_MS } from '../days/days.js';
 import { CHECK_IDS, TASKS } from './catalog.js';
 import { suggest } from './errors.js';
 import { LIMITS } from './limits.js';
+import { INCIDENT_KINDS, SEVERITIES } from './routes.js';
 import { channelId, cron, day, duration, money, name, personId, prose, timeZone, word } from './values.js';
 
 /** An object whose unknown keys are errors that name the nearest known key. */
@@ -67,6 +68,11 @@ const feature = section({
   sensitive: z.boolean().optional(),
 });
 
+const routingRule = { severity: word(SEVERITIES).optional(), route: z.union([name, z.array(name)]).optional() };
+const incidents = section(
+  Object.fromEntries(INCIDENT_KINDS.map((kind) => [kind, section(routingRule).optional()])),
+).default({});
+
 export const thresholdSchema = section({
   check: word(CHECK_IDS),
   subject: name.optional(),
@@ -80,12 +86,21 @@ export const thresholdSchema = section({
   opens_review: z.boolean().default(false),
   owner: personId.optional(),
   review_by: day.optional(),
+  ...routingRule,
 });
 
 const webhook = section({
   url: z.string(),
   headers: z.record(z.string(), z.string()).default({}),
   body: z.json().optional(),
+});
+
+const route = section({
+  channel: channelId.optional(),
+  pagerduty: z.string().optional(),
+  url: z.string().optional(),
+  webhook: z.union([z.string(), webhook]).optional(),
+  secret: z.string().min(1).optional(),
 });
 
 const review = section({
@@ -118,6 +133,7 @@ const model = section({
   cost_per_flagged: money.optional(),
   business_value: z.record(name, z.union([z.number(), z.record(name, z.number())])).optional(),
   thresholds: z.array(thresholdSchema).default([]),
+  incidents,
   review: review.prefault({}),
 });
 
@@ -129,6 +145,8 @@ export const configSchema = section({
   holidays: holidays.default([]),
   events: events.default([]),
   warehouses: z.record(name, z.union([z.string(), warehouse])).default({}),
+  routes: mapOf(route, 0, LIMITS.routes).default({}),
+  incidents,
   models: mapOf(model, 1, LIMITS.models),
 });
 

@@ -11,9 +11,10 @@ const SECRET_VARIABLES = [
   'SLACK_SIGNING_SECRET',
   'WEBHOOK_SECRET',
   'HASH_SECRET',
+  'METRICS_TOKEN',
 ];
-// The schema lets these hold nothing but a Slack id or a time zone, which logs and messages must be able to name.
-const PUBLIC_KEYS: PropertyKey[] = ['channel', 'owner', 'approvers', 'timezone'];
+// The schema lets these hold nothing but a Slack id, a time zone or a name, which logs and messages must be able to name.
+const PUBLIC_KEYS: PropertyKey[] = ['channel', 'owner', 'approvers', 'timezone', 'severity', 'route'];
 // Anything shorter would blank out ordinary words and numbers.
 const SHORTEST_SECRET = 6;
 
@@ -32,7 +33,12 @@ export function secretsOf(config: RawConfig, env: Environment, made: Substitutio
   const substituted = made
     .filter(({ path }) => !PUBLIC_KEYS.includes(path.findLast((step) => typeof step === 'string') ?? ''))
     .flatMap(({ variables }) => variables.map((name) => env[name]));
-  const endpoints = [...Object.values(config.warehouses), ...Object.values(config.models).map((m) => m.review.webhook)];
+  const routes = Object.values(config.routes);
+  const endpoints = [
+    ...Object.values(config.warehouses),
+    ...Object.values(config.models).map((m) => m.review.webhook),
+    ...routes.flatMap(({ webhook, url }) => [webhook, url]),
+  ];
   const urls = endpoints.map((endpoint) => (typeof endpoint === 'string' ? endpoint : endpoint?.url));
   const headers = endpoints.flatMap((endpoint) =>
     typeof endpoint === 'object' && 'headers' in endpoint ? Object.entries(endpoint.headers) : [],
@@ -42,6 +48,7 @@ export function secretsOf(config: RawConfig, env: Environment, made: Substitutio
     ...headers
       .filter(([header]) => !/^(accept|content-type)$|version$/i.test(header))
       .flatMap(([, value]) => [value, value.replace(/^\w+ /, '')]),
+    ...routes.flatMap(({ pagerduty = '', secret = '' }) => [pagerduty, secret]),
     ...SECRET_VARIABLES.map((name) => env[name] ?? ''),
   ];
   return redactable(secrets);

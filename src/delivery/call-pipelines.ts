@@ -1,35 +1,37 @@
-import { type Context, modelNames, safeMessage, takeTurn } from '../bot/context.js';
+import { type Context, modelNames, takeTurn } from '../bot/context.js';
 import { type Model, modelNamed } from '../config/model.js';
 import { callMessage } from '../messages/review.js';
+import { triggersOf } from '../reviews/evidence.js';
 import { beginAttempt, type CallOutcome, endAttempt, type PipelineCall } from '../reviews/pipeline-call.js';
 import type { Review } from '../reviews/review.js';
 import { readReview, reviewsWithCallDue, saveReview } from '../store/reviews.js';
 import { recordReview, replyToReview } from '../threads/track-review.js';
-import { webhookRequest } from './webhook.js';
+import { type Payload, postWebhook } from './webhook.js';
 
-const TIMEOUT_MS = 20_000;
+function approval(review: Review, key: string): Payload {
+  const { model, number, approvals, evidence } = review;
+  const values = {
+    model,
+    review: String(number),
+    idempotency_key: key,
+    approved_by: approvals.map(({ by }) => by).join(','),
+    approved_at: approvals.at(-1)?.at ?? '',
+    reason: approvals.map(({ reason }) => reason).join('\n'),
+  };
+  const signals = triggersOf(evidence).map(({ breach: { check, subject, from, to, value, limit } }) => ({
+    check,
+    subject,
+    from,
+    to,
+    value,
+    limit,
+  }));
+  return { key, values, standard: { event: 'retrain.approved', ...values, signals } };
+}
 
-async function post(
-  { config, clock, webhookSecret }: Context,
-  model: Model,
-  review: Review,
-  key: string,
-): Promise<CallOutcome> {
+async function post(context: Context, model: Model, review: Review, key: string): Promise<CallOutcome> {
   if (!model.review.webhook) return { error: 'review.webhook is no longer configured' };
-  try {
-    const { url, ...request } = webhookRequest(model.review.webhook, review, key, clock(), webhookSecret);
-    // Following a redirect could hand the headers' secrets to another host.
-    const response = await fetch(url, {
-      ...request,
-      method: 'POST',
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    await response.body?.cancel();
-    return { status: response.status };
-  } catch (error) {
-    return { error: safeMessage(config, (error as Error).cause ?? error) };
-  }
+  return postWebhook(context, model.review.webhook, approval(review, key), context.webhookSecret);
 }
 
 async function attempt(context: Context, { model: name, number }: Review): Promise<void> {

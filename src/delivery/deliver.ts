@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Context, takeTurn } from '../bot/context.js';
 import { channelsOf } from '../config/model.js';
+import { routeChannels } from '../config/routes.js';
 import { DAY_MS } from '../days/days.js';
 import { note } from '../messages/blocks.js';
 import { allFinished } from '../plumbing/all-finished.js';
@@ -108,7 +109,7 @@ async function recover(context: Context, message: Pending, failure: DeliveryFail
       return ts || attemptedAt ? wait(SETTLE_MS) : undefined;
     case 'refused':
       // A mistyped channel that has been corrected: what is still open has moved to the new one.
-      if (!channelsOf(config).includes(channel)) return abandon(context, message, code);
+      if (![...channelsOf(config), ...routeChannels(config)].includes(channel)) return abandon(context, message, code);
       await wait(REFUSED_MS, code);
       return message.refusal ? undefined : reportRefusal(context, message, code);
     case 'gone':

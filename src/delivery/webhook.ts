@@ -1,9 +1,11 @@
 import { createHmac } from 'node:crypto';
+import { type Context, safeMessage } from '../bot/context.js';
 import type { Webhook } from '../config/model.js';
-import { triggersOf } from '../reviews/evidence.js';
-import type { Review } from '../reviews/review.js';
+import type { CallOutcome } from '../reviews/pipeline-call.js';
 
-export interface WebhookRequest {
+const TIMEOUT_MS = 20_000;
+
+interface WebhookRequest {
   url: string;
   headers: Headers;
   body: string;
@@ -21,35 +23,21 @@ function filled(body: unknown, values: Record<string, string>): unknown {
   return Object.fromEntries(Object.entries(body).map(([key, item]) => [key, filled(item, values)]));
 }
 
-/** Every attempt has the same key and body. Only the timestamp and the signature differ. */
-export function webhookRequest(
-  webhook: Webhook,
-  review: Review,
-  key: string,
-  now: Date,
-  secret: string | undefined,
-): WebhookRequest {
-  const { model, number, approvals, evidence } = review;
-  const values = {
-    model,
-    review: String(number),
-    idempotency_key: key,
-    approved_by: approvals.map(({ by }) => by).join(','),
-    approved_at: approvals.at(-1)?.at ?? '',
-    reason: approvals.map(({ reason }) => reason).join('\n'),
-  };
-  const signals = triggersOf(evidence).map(({ breach: { check, subject, from, to, value, limit } }) => ({
-    check,
-    subject,
-    from,
-    to,
-    value,
-    limit,
-  }));
-  const body = JSON.stringify(
-    webhook.body === undefined ? { event: 'retrain.approved', ...values, signals } : filled(webhook.body, values),
-  );
+/** What a webhook is sent: `standard`, or else its own body with `values` filled in. */
+export interface Payload {
+  /** Every attempt has the same key and body. Only the timestamp and the signature differ. */
+  key: string;
+  standard: object;
+  values?: Record<string, string>;
+}
 
+function webhookRequest(
+  webhook: Webhook,
+  { key, standard, values = {} }: Payload,
+  now: Date,
+  secret?: string,
+): WebhookRequest {
+  const body = JSON.stringify(webhook.body === undefined ? standard : filled(webhook.body, values));
   const url = new URL(webhook.url);
   const headers = new Headers({ 'Content-Type': 'application/json', 'User-Agent': 'Driftwatch' });
   // fetch refuses a URL that holds credentials.
@@ -70,4 +58,27 @@ export function webhookRequest(
     );
   }
   return { url: url.href, headers, body };
+}
+
+/** One attempt, which never throws. */
+export async function postWebhook(
+  { config, clock }: Context,
+  webhook: Webhook,
+  payload: Payload,
+  secret?: string,
+): Promise<CallOutcome> {
+  try {
+    const { url, ...request } = webhookRequest(webhook, payload, clock(), secret);
+    // Following a redirect could hand the headers' secrets to another host.
+    const response = await fetch(url, {
+      ...request,
+      method: 'POST',
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    await response.body?.cancel();
+    return { status: response.status };
+  } catch (error) {
+    return { error: safeMessage(config, (error as Error).cause ?? error) };
+  }
 }

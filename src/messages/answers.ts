@@ -2,6 +2,7 @@ import type { Threshold } from '../config/model.js';
 import type { Span } from '../days/days.js';
 import type { Alert, Backtest, FeatureDrift } from '../explain/findings.js';
 import type { Backlog, Content } from '../store/outbox.js';
+import type { RouteBacklog } from '../store/routes.js';
 import type { ThresholdVersion } from '../store/threshold-versions.js';
 import { LIMITS } from './block-limits.js';
 import { actions, button, context, message, section, sections, table } from './blocks.js';
@@ -15,10 +16,15 @@ const STATUS_LINES = 12;
 const WHOLE_REASON = 4000;
 const BRIEF_REASON = 400;
 
-export function statusAnswer(say: Say, models: ModelSummary[], refused: Backlog[]): Content {
+export function statusAnswer(
+  say: Say,
+  models: ModelSummary[],
+  refused: Backlog[],
+  routes: RouteBacklog[] = [],
+): Content {
   const [only] = models;
   const body = only && models.length === 1 ? modelDetailBlocks(say, only) : overviewBlocks(say, models, STATUS_LINES);
-  return message(say, say('answers.status'), [...section(say('answers.refused', { refused })), ...body]);
+  return message(say, say('answers.status'), [...section(say('answers.refused', { refused, routes })), ...body]);
 }
 
 /** `drifts` come worst first. */

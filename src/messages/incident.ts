@@ -1,5 +1,6 @@
 import type { Account } from '../account/account.js';
 import { CHECKS } from '../config/catalog.js';
+import { KIND_OF_LAYER } from '../config/routes.js';
 import { asBreached, type Finding, hasKey, isBreaching, isUsersOwn } from '../incidents/findings.js';
 import { awaitsAcknowledgement, hasBrokenData, type Incident, leadOf, needsAttention } from '../incidents/incident.js';
 import type { Act } from '../incidents/mutes.js';
@@ -24,7 +25,6 @@ import { forTask, type Say } from './wording.js';
 const EXPLAINED = 2;
 // As many as the part signal.values lists.
 const VALUES_SHOWN = 3;
-const KIND_OF_LAYER = { 1: 'broken_data', 2: 'prediction_drift', 3: 'input_drift', 4: 'performance', 5: 'performance' };
 
 function kindOf(incident: Incident): string {
   const [first] = incident.findings;

@@ -17,6 +17,7 @@ import { performanceReport } from '../reports/performance-report.js';
 import { draftDigest } from '../schedule/send-digests.js';
 import { summarise } from '../schedule/summaries.js';
 import { backlogs, type Content } from '../store/outbox.js';
+import { routeBacklogs } from '../store/routes.js';
 import { thresholdHistory } from '../store/threshold-versions.js';
 
 export interface PsiQuestion {
@@ -64,7 +65,8 @@ export async function digest({ config, sources, say, clock }: Context, channel: 
 
 export async function status({ sources, say, clock }: Context, models: Model[]): Promise<Content> {
   const refused = (await backlogs(sources.store)).filter(({ refusal }) => refusal);
-  return statusAnswer(say, await summarise(sources.store, models, clock()), refused);
+  const routes = (await routeBacklogs(sources.store)).filter(({ failure }) => failure);
+  return statusAnswer(say, await summarise(sources.store, models, clock()), refused, routes);
 }
 
 const summaryOf = async ({ sources, clock }: Context, model: Model): Promise<ModelSummary> =>

@@ -35,6 +35,10 @@ export const beginAttempt = (call: PipelineCall, now: Date): PipelineCall => ({
   dueAt: after(now, ATTEMPT_SECONDS),
 });
 
+/** Whether a failure may go away with nobody's help. */
+export const isPassing = (result: CallOutcome): boolean =>
+  'error' in result || result.status >= 500 || result.status === 408 || result.status === 429;
+
 export function endAttempt(call: PipelineCall, result: CallOutcome, now: Date): PipelineCall {
   const status = 'status' in result ? result.status : undefined;
   const outcome = 'status' in result ? `HTTP ${result.status}` : result.error;
@@ -42,7 +46,6 @@ export function endAttempt(call: PipelineCall, result: CallOutcome, now: Date): 
   const arrivedBefore = status === CONFLICT && (call.attempts > 1 || call.round > 0);
   if (arrivedBefore || (status !== undefined && status >= 200 && status < 300))
     return { ...call, outcome, status: 'accepted' };
-  const passing = status === undefined || status >= 500 || status === 408 || status === 429;
-  const wait = passing ? RETRY_SECONDS[call.attempts - 1] : undefined;
+  const wait = isPassing(result) ? RETRY_SECONDS[call.attempts - 1] : undefined;
   return wait === undefined ? { ...call, outcome, status: 'failed' } : { ...call, outcome, dueAt: after(now, wait) };
 }

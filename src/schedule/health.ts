@@ -3,7 +3,9 @@ import { type Context, modelNames } from '../bot/context.js';
 import { wallClock, zoneOffset } from '../days/days.js';
 import { lastChecks } from '../store/model-states.js';
 import { backlogs } from '../store/outbox.js';
+import { routeBacklogs } from '../store/routes.js';
 import { isInFuture } from './clock-jumps.js';
+import { modelMetrics } from './model-metrics.js';
 import { lastSlot } from './slots.js';
 import { summarise } from './summaries.js';
 
@@ -23,6 +25,8 @@ export interface BotHealth {
   failingWork: string[];
   /** Channels that refuse the bot, or whose messages have waited a quarter of an hour. */
   stuckChannels: number;
+  /** PagerDuty and webhook routes that keep failing, or whose events have waited as long. */
+  stuckRoutes: number;
   unsentMessages: number;
 }
 
@@ -43,21 +47,25 @@ export async function botHealth({ config, sources, clock }: Context, vitals: Vit
   }).length;
   const failingModels = [...checks.values()].filter(({ retryAt }) => retryAt).length;
   const waiting = await backlogs(sources.store);
-  const stuckChannels = waiting.filter(
-    ({ refusal, since }) => refusal || now - since.getTime() > DELIVERY_GRACE_MS,
+  const isLate = (since: Date): boolean => now - since.getTime() > DELIVERY_GRACE_MS;
+  const stuckChannels = waiting.filter(({ refusal, since }) => refusal || isLate(since)).length;
+  const stuckRoutes = (await routeBacklogs(sources.store)).filter(
+    ({ failure, since }) => failure || isLate(since),
   ).length;
   return {
-    healthy: overdueModels + stuckChannels + failingWork.size === 0 && failingModels < config.models.length,
+    healthy:
+      overdueModels + stuckChannels + stuckRoutes + failingWork.size === 0 && failingModels < config.models.length,
     overdueModels,
     failingModels,
     failingWork: [...failingWork],
     stuckChannels,
+    stuckRoutes,
     unsentMessages: waiting.reduce((sum, { messages }) => sum + messages, 0),
   };
 }
 
-/** In Prometheus's text format. */
-export async function scrapeMetrics(context: Context, vitals: Vitals): Promise<string> {
+/** In Prometheus's text format. Only a scraper that has shown the token gets anything that `namesModels`. */
+export async function scrapeMetrics(context: Context, vitals: Vitals, namesModels: boolean): Promise<string> {
   const { metrics, sources, config, clock } = context;
   const health = await botHealth(context, vitals);
   const summaries = await summarise(sources.store, config.models, clock());
@@ -65,7 +73,7 @@ export async function scrapeMetrics(context: Context, vitals: Vitals): Promise<s
     metrics.models.set({ state }, summaries.filter((summary) => summary.health === state).length);
   metrics.healthy.set(Number(health.healthy));
   metrics.unsent.set(health.unsentMessages);
-  return metrics.registry.metrics();
+  return (await metrics.registry.metrics()) + (namesModels ? await modelMetrics(config, summaries) : '');
 }
 
 /** The returned function pings once for each slot of the schedule, and only while the bot is healthy. */

@@ -1,7 +1,8 @@
 import { type AuthTestResponse, LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
 import type { Environment } from '../config/environment.js';
 import { messageOf } from '../config/errors.js';
-import type { Config } from '../config/model.js';
+import { type Config, channelsOf } from '../config/model.js';
+import { routeChannels } from '../config/routes.js';
 import { loadWording } from '../messages/wording.js';
 import { checkPosting } from './check-posting.js';
 import { PLACEHOLDERS } from './draft-text.js';
@@ -77,8 +78,9 @@ async function checkPerson(client: WebClient, us: AuthTestResponse, id: string, 
 }
 
 /** Only reads from Slack, unless it is given a channel to post a test to. */
-export async function checkSlack({ models }: Config, env: Environment, postTo?: string): Promise<Finding[]> {
-  const channels = new Set(models.map(({ channel }) => channel));
+export async function checkSlack(config: Config, env: Environment, postTo?: string): Promise<Finding[]> {
+  const { models } = config;
+  const channels = new Set([...channelsOf(config), ...routeChannels(config)]);
   const people = new Map<string, string>([
     ...models.flatMap(({ review }) => review.approvers.map((id) => [id, 'approver'] as const)),
     ...models.flatMap((model) =>

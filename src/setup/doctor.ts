@@ -3,16 +3,17 @@ import { configFile, loadConfig } from '../config/load.js';
 import { redact } from '../config/secrets.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { checkModel } from './check-model.js';
+import { checkRoutes } from './check-routes.js';
 import { checkSlack } from './check-slack.js';
 import { checkStore } from './check-store.js';
 import { checkTemplates } from './check-templates.js';
 import { examine, type Finding, ok } from './finding.js';
 
-/** What only "serve" would otherwise find: the webhooks' variables and the user's wording. */
+/** What only "serve" would otherwise find: the webhooks' variables, the routes and the user's wording. */
 async function checkFiles(env: Environment): Promise<Finding[]> {
   const configuration = await examine('configuration', async () => {
-    loadConfig({ env, webhooks: true });
-    return ok('configuration', `${configFile(env)} loads.`);
+    const config = loadConfig({ env, webhooks: true });
+    return [ok('configuration', `${configFile(env)} loads.`), ...(await checkRoutes(config, env))];
   });
   return [...configuration, ...(await checkTemplates(env))];
 }

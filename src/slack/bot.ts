@@ -5,9 +5,11 @@ import type { Logger } from 'pino';
 import { type Context, modelNames, takeTurn } from '../bot/context.js';
 import { Metrics } from '../bot/metrics.js';
 import type { Environment } from '../config/environment.js';
+import { metricsTokenOf } from '../config/metrics-token.js';
 import type { Config } from '../config/model.js';
 import { callPipelines } from '../delivery/call-pipelines.js';
 import { deliver } from '../delivery/deliver.js';
+import { sendToRoutes } from '../delivery/send-to-routes.js';
 import type { Sources } from '../history/sources.js';
 import { loadWording } from '../messages/wording.js';
 import { heartbeat, type Vitals } from '../schedule/health.js';
@@ -50,6 +52,7 @@ const STOP_MS = 6000;
 /** Starts listening to Slack. It keeps no time of its own: nothing scheduled happens until it is woken. */
 export async function startBot({ config, sources, env, clock, log, retire = [] }: BotOptions): Promise<Bot> {
   await refuseOtherConfiguration(sources.store, config, retire);
+  const metricsToken = metricsTokenOf(env);
   const stopper = new AbortController();
   setMaxListeners(0, stopper.signal);
   const say = loadWording(env.DRIFTWATCH_TEMPLATES, config.timezone);
@@ -96,6 +99,7 @@ export async function startBot({ config, sources, env, clock, log, retire = [] }
   });
   const call = vitalTask('call the pipelines', () => callPipelines(context));
   const send = vitalTask('deliver', () => deliver(context, sender));
+  const page = vitalTask('send to the routes', () => sendToRoutes(context));
   const redraw = task('redraw the Home tabs', () => refreshHomes(desk));
   const beat = task(
     'send the heartbeat',
@@ -106,20 +110,26 @@ export async function startBot({ config, sources, env, clock, log, retire = [] }
   async function wake(): Promise<void> {
     // A long run must not hold back what is already waiting to go out.
     const meanwhile = awake++ > 0 ? send() : undefined;
-    await Promise.all([meanwhile, call(), judge()]);
+    // Nothing for Slack waits for a route, and no route for Slack.
+    const retried = page();
+    const judged = judge();
+    const paged = judged.then(page);
+    await Promise.all([meanwhile, call(), judged]);
     await send();
     awake--;
-    await Promise.all([beat(), redraw()]);
+    await Promise.all([beat(), redraw(), retried, paged]);
   }
 
   const desk: Desk = new Desk(context, workspace, async () => void (await Promise.all([send(), wake()])));
   listenForCommands(connection.app, desk);
   listenForButtons(connection.app, desk);
   listenForHome(connection.app, desk);
-  const url = await connection.open(workspace, statusRoutes(context, vitals)).catch(async (error: unknown) => {
-    await connection.close();
-    throw error;
-  });
+  const url = await connection
+    .open(workspace, statusRoutes(context, vitals, metricsToken))
+    .catch(async (error: unknown) => {
+      await connection.close();
+      throw error;
+    });
 
   return {
     url,
@@ -127,7 +137,7 @@ export async function startBot({ config, sources, env, clock, log, retire = [] }
     idle: () => desk.idle(),
     async stop() {
       stopper.abort();
-      const finished = Promise.allSettled([connection.close(), desk.idle(), judge(), call(), send()]);
+      const finished = Promise.allSettled([connection.close(), desk.idle(), judge(), call(), send(), page()]);
       await Promise.race([finished, sleep(STOP_MS, undefined, { ref: false })]);
       await leases.releaseAll().catch((err: unknown) => log.warn({ err }, 'The leases will lapse by themselves'));
     },

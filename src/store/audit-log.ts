@@ -12,6 +12,7 @@ export type AuditKind =
   | `review.${'opened' | 'refreshed' | 'approved' | 'rejected' | 'expired' | 'reopened' | 'withdrawn'}`
   | `pipeline.${'accepted' | 'failed' | 'retried'}`
   | `digest.queued`
+  | `route.${'sent' | 'failing' | 'abandoned'}`
   | `delivery.${'refused' | 'abandoned'}`;
 
 export interface AuditEvent {

@@ -7,13 +7,16 @@ import { newsMessage } from '../messages/news.js';
 import { incidentsInThread } from '../store/incidents.js';
 import { migratedNews } from '../store/older-documents.js';
 import { type Content, show, takeUnsent } from '../store/outbox.js';
+import { routeThread } from './route-thread.js';
 
 type Thread = Pick<Incident, 'thread' | 'channel'>;
 
-/** Redraws a thread's first message, and returns the incidents in it. */
-export async function showThread({ sql, now, say }: Turn, { thread, channel }: Thread): Promise<Incident[]> {
+/** Redraws a thread's first message, tells its routes, and returns the incidents in it. */
+export async function showThread(turn: Turn, { thread, channel }: Thread): Promise<Incident[]> {
+  const { sql, now, say } = turn;
   const incidents = await incidentsInThread(sql, thread);
   await show(sql, now, { key: thread, channel, content: incidentMessage(say, incidents) });
+  await routeThread(turn, incidents);
   return incidents;
 }
 

@@ -11,6 +11,7 @@ import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { lastIncidentNumber, openIncidents, saveIncident } from '../store/incidents.js';
 import { isUnsent } from '../store/outbox.js';
 import { replyIn, showThread, tellNews } from './incident-thread.js';
+import { leaveThread } from './route-thread.js';
 
 function eventsOf({ before, after, opened }: Step, news: News): AuditEvent[] {
   const event = (kind: AuditEvent['kind'], detail: object = {}, reason?: string): AuditEvent => ({
@@ -44,6 +45,7 @@ async function recordStep(turn: Turn, step: Step, news: News, account: Account):
   await saveIncident(sql, incident);
   await appendAudit(sql, now, eventsOf(step, news));
 
+  if (before.thread !== after.thread) await leaveThread(turn, before);
   const inThread = await showThread(turn, incident);
   const shared = inThread.length > 1;
   const leads = (leadOf(inThread) ?? incident).model === incident.model;

@@ -15,6 +15,9 @@ const examples = PAGES.flatMap((page) =>
 const env = {
   WAREHOUSE_URL: 'postgres://reader@db.invalid/ml',
   RETRAIN_URL: 'https://ci.invalid/run',
+  PAGERDUTY_KEY: 'k'.repeat(32),
+  TICKETS_URL: 'https://tickets.invalid/',
+  TICKETS_SECRET: 'a-secret',
   GITHUB_TOKEN: 'a-token',
   AIRFLOW_TOKEN: 'a-token',
 };

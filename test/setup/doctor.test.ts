@@ -88,7 +88,10 @@ test('each fault in Slack is named with its fix, and nothing is posted', async (
   const env = { SLACK_API_URL: slack.apiUrl, SLACK_BOT_TOKEN: slack.botToken, SLACK_APP_TOKEN: slack.appToken };
   const checked = async (changes, variables = {}) =>
     troubles(
-      await checkSlack({ models: [modelOf({ ...MODEL, ...changes }, 'postgres://unused')] }, { ...env, ...variables }),
+      await checkSlack(
+        { routes: [], models: [modelOf({ ...MODEL, ...changes }, 'postgres://unused')] },
+        { ...env, ...variables },
+      ),
     );
 
   expect(await checked({ review: { approvers: ['S1'] } })).toEqual([]);
@@ -131,7 +134,7 @@ test('--post sends each kind of block in one thread, and says which Slack refuse
   onTestFinished(() => slack.close());
   const env = { SLACK_API_URL: slack.apiUrl, SLACK_BOT_TOKEN: slack.botToken, SLACK_APP_TOKEN: slack.appToken };
   const posting = async (channel) =>
-    troubles(await checkSlack({ models: [modelOf(MODEL, 'postgres://unused')] }, env, channel));
+    troubles(await checkSlack({ routes: [], models: [modelOf(MODEL, 'postgres://unused')] }, env, channel));
 
   expect(await posting('C1')).toEqual([]);
   expect(slack.workspace.topLevel('C1')).toHaveLength(1);
