@@ -1,7 +1,7 @@
-import { CHECKS } from '../config/catalog.js';
 import { weekday } from '../days/days.js';
 import { type Expectation, expectLevel } from '../expect/expect.js';
 import type { BuiltIn, Check, Seen, View } from '../measures/check.js';
+import { subjectsIn } from '../measures/columns.js';
 import { clamp } from '../stats/arrays.js';
 import { builtInLimit, isPast, type Judgement, type Limit } from './built-in-limit.js';
 import { evaluate } from './evaluate.js';
@@ -65,7 +65,9 @@ function excuseFor(
   if (occasion) return { excuse: 'planned', reason: `that was planned for: ${occasion.name}` };
   if (seen.harmless) return { excuse: 'moved', reason: seen.harmless };
   if (!explainedBy) return undefined;
-  const subjects = explainedBy.subjects(view.track).filter((subject) => raisesAlerts(view.track, explainedBy, subject));
+  const subjects = subjectsIn(view.track, explainedBy).filter((subject) =>
+    raisesAlerts(view.track, explainedBy, subject),
+  );
   const cause = evaluate(view, explainedBy, subjects).find(
     ({ status, excuse }) => status === 'breach' || excuse === 'planned',
   );
@@ -75,14 +77,13 @@ function excuseFor(
 /** Sets the limit that this measure's own history gives, and how the value stands against it. */
 export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen, alerts: boolean): void {
   const builtIn = check.builtIn as BuiltIn;
-  if (builtIn.isHarmless?.(at) || (!alerts && CHECKS[check.id].subject === 'metric')) return;
+  if (builtIn.isHarmless?.(at) || (!alerts && check.subject === 'metric')) return;
   const judged = alerts ? judgeByHistory(check, view, at.subject, at.seen) : againstReference(check, at);
   if (!judged || !Number.isFinite(judged.limit.at)) return;
   const { expected, limit } = judged;
   const { level: whole, valueAt, levelAt } = place(check, at.seen);
   // For drift, the span as a whole and most of its days must both be past the limit.
-  const level =
-    CHECKS[check.id].layer === 1 ? whole : limit.side * Math.min(limit.side * whole, limit.side * judged.level);
+  const level = check.layer === 1 ? whole : limit.side * Math.min(limit.side * whole, limit.side * judged.level);
   const side = limit.side > 0 ? 'above' : 'below';
   const severity = severityOf(level, limit, valueAt);
   result.limit = { side, value: valueAt(limit.at) };
@@ -122,7 +123,7 @@ export function applyBuiltIn(result: Result, check: Check, view: View, at: Seen,
   const moved = `It is ${spelled(result, at.seen.value)}, against ${spelled(result, at.seen.reference ?? 0)} in the reference`;
   if (builtIn.anchored) {
     if (severity >= CALM_SEVERITY && !at.seen.harmless) watch(`${moved}, and near its limit.`);
-  } else if (CHECKS[check.id].layer === 1) watch(`${moved}, which has come about slowly.`, 'moved');
+  } else if (check.layer === 1) watch(`${moved}, which has come about slowly.`, 'moved');
   else if (limit.isKnown && alerts) watch(`${moved}, inside conditions that the model is known to handle.`, 'moved');
   else watch(`${moved}.`);
 }

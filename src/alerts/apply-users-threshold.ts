@@ -1,4 +1,3 @@
-import { CHECKS } from '../config/catalog.js';
 import type { Threshold } from '../config/model.js';
 import type { Check, Seen, View } from '../measures/check.js';
 import { place } from './levels.js';
@@ -51,7 +50,7 @@ export function applyUsersThreshold(result: Result, own: Threshold, check: Check
     Object.assign(result, { status: 'watch', reason: `${pastLevel(result, side, 'watch level', watch)}.` });
   }
   // Users want to hear that their own limit is crossed, except by drift on one day, which a longer span will confirm.
-  const isOneDaysDrift = result.from === result.to && CHECKS[check.id].layer > 1 && !at.seen.caution;
+  const isOneDaysDrift = result.from === result.to && check.layer > 1 && !at.seen.caution;
   if (result.status === 'watch' && isOneDaysDrift && evidence <= WORTH_WATCHING[isPast ? 'pastLimit' : 'pastWatch'])
     result.excuse = 'chance';
 }

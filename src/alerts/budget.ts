@@ -1,6 +1,6 @@
 import { probit } from 'simple-statistics';
-import { CHECKS } from '../config/catalog.js';
 import type { Check } from '../measures/check.js';
+import { subjectsIn } from '../measures/columns.js';
 import { ALL_CHECKS } from '../measures/registry.js';
 import type { Track } from '../measures/timeline.js';
 import { memo } from '../plumbing/memo.js';
@@ -15,10 +15,10 @@ const FALSE_ALERTS_A_YEAR = 0.35;
 const WEIGHTS = { ofColumn: 0.1, ofWholeModel: 5, other: 1 };
 
 const alerting = (track: Track, check: Check): number =>
-  check.builtIn ? check.subjects(track).filter((subject) => check.alerts?.(track, subject) ?? true).length : 0;
+  check.builtIn ? subjectsIn(track, check).filter((subject) => check.alerts?.(track, subject) ?? true).length : 0;
 
-const weightOf = ({ id, ofWholeModel }: Check): number =>
-  WEIGHTS[ofWholeModel ? 'ofWholeModel' : CHECKS[id].subject === 'column' ? 'ofColumn' : 'other'];
+const weightOf = ({ subject, ofWholeModel }: Check): number =>
+  WEIGHTS[ofWholeModel ? 'ofWholeModel' : subject === 'column' ? 'ofColumn' : 'other'];
 
 /** The false alerts a year that fall to one subject of a check, on spans of one length. */
 const yearlyShare = memo((track: Track, check: Check): number => {

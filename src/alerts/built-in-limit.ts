@@ -1,4 +1,3 @@
-import { CHECKS } from '../config/catalog.js';
 import type { Expectation } from '../expect/expect.js';
 import type { Spread } from '../expect/spread.js';
 import type { Bounds, BuiltIn, Case, Check, Seen } from '../measures/check.js';
@@ -59,7 +58,7 @@ export function builtInLimit(
   const [{ track, subject, length }, { seen, level, shared: sharedByDay = 0 }] = [at, sighting];
   const { recent, known, cycle, knownRange, lessons, highest } = expected;
   const { valueAt, levelAt } = place(check, seen);
-  const isQuality = CHECKS[check.id].layer === 1;
+  const isQuality = check.layer === 1;
   const hasHistory = lessons >= FEWEST_LESSONS;
   const caseAt = (usual: number): Case => ({ track, subject, length, seen, usual: valueAt(usual), hasHistory });
   const [nearRecent, nearReference] = [builtIn.matters(caseAt(recent.centre)), builtIn.matters(caseAt(cycle))];

@@ -90,7 +90,7 @@ export class DayLevels {
   private ordinary(track: Track, span: Span): DayLevel[] {
     const { timeline, check } = this.watched;
     const isSound = (day: Day): boolean => !isBatchBlocked(timeline, track.parent ?? track, day);
-    return this.levelsOn(track, CHECKS[check.id].layer === 1 ? eachDay(span) : eachDay(span).filter(isSound));
+    return this.levelsOn(track, check.layer === 1 ? eachDay(span) : eachDay(span).filter(isSound));
   }
 
   private levelsOn(track: Track, days: Day[]): DayLevel[] {

@@ -1,6 +1,6 @@
-import { CHECKS } from '../config/catalog.js';
 import { type Day, spanLength } from '../days/days.js';
 import type { Check, Reading, Seen, View } from '../measures/check.js';
+import { subjectsIn } from '../measures/columns.js';
 import { BATCH_CHECKS } from '../measures/registry.js';
 import type { Timeline, Track } from '../measures/timeline.js';
 import { memo } from '../plumbing/memo.js';
@@ -17,7 +17,7 @@ const LABELS_UNREAD: Reading = { status: 'error', reason: 'The labels could not 
 
 function whyNoAlert(track: Track, check: Check): string {
   if (track.segment) return 'Segments alert only under a threshold of their own.';
-  const minor = CHECKS[check.id].subject === 'feature' ? 'It is not a top feature, so it' : 'It';
+  const minor = check.subject === 'feature' ? 'It is not a top feature, so it' : 'It';
   return `${minor} alerts only under a threshold of its own.`;
 }
 
@@ -73,11 +73,11 @@ function resultOf(view: View, check: Check, subject: string | null): Result {
   if (seen.interval?.every(Number.isFinite)) result.interval = seen.interval;
   result.status = 'ok';
   judge(result, check, view, { track, length: spanLength(span), subject: subject as string, seen });
-  if (CHECKS[check.id].layer > 1) noteOverlap(result, view);
+  if (check.layer > 1) noteOverlap(result, view);
   return result;
 }
 
-export const evaluate = (view: View, check: Check, subjects = check.subjects(view.track)): Result[] =>
+export const evaluate = (view: View, check: Check, subjects = subjectsIn(view.track, check)): Result[] =>
   subjects.map((subject) => resultOf(view, check, subject));
 
 const blockedBatches = memo((_tracks: Track[]) => new Map<DayProfile | undefined, boolean>());

@@ -1,5 +1,6 @@
 import { addDays, type Day, eachDay, later, type Span, trailing, windowOf } from '../days/days.js';
 import type { Check, View } from '../measures/check.js';
+import { subjectsIn } from '../measures/columns.js';
 import { rowCount } from '../measures/quality/row-count.js';
 import { ALL_CHECKS, BATCH_CHECKS, LATER_CHECKS } from '../measures/registry.js';
 import { segmentTracks, type Timeline, type Track } from '../measures/timeline.js';
@@ -63,7 +64,7 @@ function alertResults(timeline: Timeline, track: Track, checks: Check[], day: Da
   return checks
     .filter((check) => (check.needsMatureLabels ? scored : scores))
     .flatMap((check) => {
-      const subjects = check.subjects(track).filter((subject) => raisesAlerts(track, check, subject));
+      const subjects = subjectsIn(track, check).filter((subject) => raisesAlerts(track, check, subject));
       return (subjects.length > 0 ? alertSpans(track, check, day, matureThrough) : []).flatMap((span) => {
         // A broken batch has been reported already. Left in, it would come back as drift once the block had lifted.
         const withoutBlocked = !(blocked && span.to === day);
@@ -121,7 +122,7 @@ export function measureSegments(timeline: Timeline, span: Span, column: string):
         evaluate(
           view,
           check,
-          check.subjects(part).filter((subject) => check.alerts?.(part, subject) ?? true),
+          subjectsIn(part, check).filter((subject) => check.alerts?.(part, subject) ?? true),
         ),
       );
     });

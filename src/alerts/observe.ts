@@ -1,11 +1,10 @@
-import { CHECKS } from '../config/catalog.js';
 import { addDays } from '../days/days.js';
 import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from '../measures/check.js';
 import { isCounted } from '../profile/profile.js';
 
 /** What stops a check before it looks at the rows. */
 function obstacle({ track, span, profile, matureThrough }: View, check: Check): Unmeasured | undefined {
-  const { layer } = CHECKS[check.id];
+  const { layer } = check;
   const { labels } = track.model;
   if (check.ofWholeModel) return undefined;
   if (layer >= 4 && !labels) return notEvaluable('This layer is off: the model has no labels.');

@@ -1,4 +1,5 @@
 import { type Day, trailing } from '../days/days.js';
+import { subjectsIn } from '../measures/columns.js';
 import { baseRate } from '../measures/performance/base-rate.js';
 import { gap } from '../measures/performance/gap.js';
 import { realised } from '../measures/performance/realised.js';
@@ -21,7 +22,7 @@ export function performedWell(timeline: Timeline, lineage: Track, to: Day): bool
       evaluate(
         { ...view, timeline: { ...timeline, labelFailure: undefined } },
         check,
-        check.subjects(lineage).filter((subject) => raisesAlerts(lineage, check, subject)),
+        subjectsIn(lineage, check).filter((subject) => raisesAlerts(lineage, check, subject)),
       ),
     );
     return (

@@ -1,4 +1,3 @@
-import { CHECKS } from '../config/catalog.js';
 import { addDays, contains, type Day, daysBetween, type Span, spanLength, trailing } from '../days/days.js';
 import { type Expectation, expectLevel } from '../expect/expect.js';
 import { daysOf, isLessonDay, type Lesson, NEVER, newLesson } from '../expect/lesson.js';
@@ -47,7 +46,7 @@ class SignalHistory {
     const { span, ownSource } = lineage.baseline;
     const isOwn = judged === check;
     // Labels that are missing on one day are missing from the span, which is no storm to be looked past.
-    const isLabelFeed = CHECKS[check.id].layer === 1 && check.needsMatureLabels;
+    const isLabelFeed = check.layer === 1 && check.needsMatureLabels;
     const lengths = new Set([...(isOwn && !isLabelFeed ? [1] : []), ...spanLengths(lineage, judged.spans)]);
     this.teaching = new Teaching(watched);
     this.series = [...lengths].map(
@@ -96,7 +95,7 @@ class SignalHistory {
   private sight(track: Track, span: Span): Sighting | undefined {
     if (this.byDays && span.from < span.to) return this.dayLevels.sight(track, span);
     const { timeline, check } = this.watched;
-    const withoutBlocked = CHECKS[check.id].layer > 1;
+    const withoutBlocked = check.layer > 1;
     const view = viewOf(timeline, track, span, { matureThrough: span.to, withoutBlocked });
     if (occasionIn(view) || (withoutBlocked && view.days.length === 0)) return undefined;
     const seen = span.from === span.to ? this.dayLevels.observationOn(track, span.to) : usable(view, this.watched);
@@ -137,8 +136,7 @@ class SignalHistory {
     });
     lessons.push(...all.map(({ lesson }) => lesson));
     fitReference(lessons, length === 1 || !this.byDays);
-    if (CHECKS[check.id].layer === 1)
-      siftReference(lessons, (index, deviation) => this.isBroken(all[index] as Taken, deviation));
+    if (check.layer === 1) siftReference(lessons, (index, deviation) => this.isBroken(all[index] as Taken, deviation));
   }
 
   /** A reference can hold broken days, which must not widen what is usual. */
@@ -148,7 +146,7 @@ class SignalHistory {
     const judgement = this.limitFor(check, span, sighting, expected);
     const { blocks } = judgement.limit;
     // A column that strayed far and blocked nothing, as visibility does in fog, has shown what it can do.
-    if (!isPast(lesson.level, judgement.limit) || (CHECKS[check.id].subject === 'column' && !blocks)) return false;
+    if (!isPast(lesson.level, judgement.limit) || (check.subject === 'column' && !blocks)) return false;
     [lesson.stray, lesson.knownFrom] = [Number.NaN, NEVER];
     if (blocks) lesson.teachesFrom = NEVER;
     if (span.from === span.to) this.brokenInReference.set(span.to, judgement);

@@ -1,4 +1,3 @@
-import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
 import { addDays, type Day, eachDay, type Span, spanLength, trailing } from '../days/days.js';
 import type { Check } from '../measures/check.js';
@@ -21,7 +20,7 @@ export function spanLengths(track: Track, lengths: number[]): number[] {
 }
 
 /** How long a measure's history teaches. Drift remembers the same season a year ago; a gate must stay quick. */
-export const memoryDays = ({ id }: Check): number => (CHECKS[id].layer === 1 ? MEMORY.quality : MEMORY.others);
+export const memoryDays = ({ layer }: Check): number => (layer === 1 ? MEMORY.quality : MEMORY.others);
 
 /** The earlier days that checking one batch draws on. */
 export const batchHistory = (day: Day): Day[] =>

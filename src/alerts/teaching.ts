@@ -1,4 +1,3 @@
-import { CHECKS } from '../config/catalog.js';
 import { addDays, contains, type Day, weekday } from '../days/days.js';
 import { ALWAYS, type Days, daysOf, type Lesson, NEVER } from '../expect/lesson.js';
 import type { BuiltIn } from '../measures/check.js';
@@ -10,7 +9,7 @@ import { performedWell } from './performed-well.js';
 const PROBATION_DAYS = 56;
 
 /** Checks of data quality follow their own recent days, and owe nothing to labels, so that a gate needs none. */
-export const isQuality = ({ check }: Watched): boolean => CHECKS[check.id].layer === 1 && !check.builtIn?.anchored;
+export const isQuality = ({ check }: Watched): boolean => check.layer === 1 && !check.builtIn?.anchored;
 
 /**
  * Decides what each span teaches. One in breach teaches nothing until a person or its labels vouch for it. A breach of

@@ -1,4 +1,4 @@
-import { CHECKS } from '../config/catalog.js';
+import { CHECKS, type CheckId } from '../config/catalog.js';
 import { type Model, type Threshold, thresholdId } from '../config/model.js';
 import { subjectsOf, whyUnused } from '../config/resolve-thresholds.js';
 import type { Check } from '../measures/check.js';
@@ -24,15 +24,30 @@ export function raisesAlerts(track: Track, check: Check, subject: string | null)
   return byDefault || usersThreshold(track, check, subject) !== undefined;
 }
 
+/** Gives a built-in threshold's words. */
+export type BuiltInWords = (check: CheckId, part: 'limit' | 'why' | 'action') => string;
+
+/** For callers that never show them. */
+export const UNWORDED: BuiltInWords = (check) => check;
+
 /** The user's thresholds, then the built-in ones that still cover something. */
-export function thresholdsOf(model: Model): Threshold[] {
+export function thresholdsOf(model: Model, words: BuiltInWords): Threshold[] {
   const builtIns = ALL_CHECKS.flatMap(({ id, builtIn }): Threshold[] => {
     const hasSubjects = ['none', 'class'].includes(CHECKS[id].subject) || subjectsOf(model, id).length > 0;
     const isReplaced = model.thresholds.some((threshold) => threshold.id === builtInId(id));
     if (!builtIn || !hasSubjects || isReplaced || (id !== 'schema' && whyUnused(model, id))) return [];
-    const { why, action, opensReview = false } = builtIn;
-    const limit = (model.task === 'regression' && builtIn.regressionLimit) || builtIn.limit;
-    return [{ id: builtInId(id), check: id, subject: null, builtIn: limit, why, action, opensReview }];
+    const [limit, why, action] = [words(id, 'limit'), words(id, 'why'), words(id, 'action')];
+    return [
+      {
+        id: builtInId(id),
+        check: id,
+        subject: null,
+        builtIn: limit,
+        why,
+        action,
+        opensReview: builtIn.opensReview ?? false,
+      },
+    ];
   });
   return [...model.thresholds, ...builtIns];
 }

@@ -1,55 +1,31 @@
+import { CHECK_TRAITS } from './check-traits.js';
+
 export const TASKS = ['binary', 'multiclass', 'regression'] as const;
 export type TaskName = (typeof TASKS)[number];
 
 /** What a check's subject names. A `column` is a feature or the score. */
 export type SubjectKind = 'none' | 'column' | 'feature' | 'class' | 'metric';
 
-/** Every check that a threshold can name. `share` values lie between 0 and 1. */
-export const CHECKS = {
-  row_count: { layer: 1, subject: 'none', share: false },
-  label_coverage: { layer: 1, subject: 'none', share: true },
-  invalid_labels: { layer: 1, subject: 'none', share: true },
-  score_sum: { layer: 1, subject: 'none', share: true },
-  schema: { layer: 1, subject: 'column', share: false },
-  null_rate: { layer: 1, subject: 'column', share: true },
-  range: { layer: 1, subject: 'column', share: true },
-  unit: { layer: 1, subject: 'column', share: false },
-  constant: { layer: 1, subject: 'column', share: true },
-  unseen: { layer: 1, subject: 'column', share: true },
-  mean_score: { layer: 2, subject: 'class', share: true },
-  flagged_share: { layer: 2, subject: 'class', share: true },
-  score_psi: { layer: 2, subject: 'class', share: false },
-  score_link: { layer: 2, subject: 'none', share: true },
-  score_offset: { layer: 2, subject: 'none', share: false },
-  psi: { layer: 3, subject: 'feature', share: false },
-  shift: { layer: 3, subject: 'feature', share: false },
-  joint: { layer: 3, subject: 'feature', share: false },
-  ks: { layer: 3, subject: 'feature', share: true },
-  js: { layer: 3, subject: 'feature', share: true },
-  wasserstein: { layer: 3, subject: 'feature', share: false },
-  estimated: { layer: 4, subject: 'metric', share: true },
-  cbpe: { layer: 4, subject: 'metric', share: true },
-  realised: { layer: 5, subject: 'metric', share: true },
-  gap: { layer: 5, subject: 'metric', share: true },
-  base_rate: { layer: 5, subject: 'class', share: true },
-} as const satisfies Record<string, { layer: 1 | 2 | 3 | 4 | 5; subject: SubjectKind; share: boolean }>;
+/** What the configuration and the messages need to know of a check, without loading it. */
+export interface CheckTraits {
+  layer: 1 | 2 | 3 | 4 | 5;
+  subject: SubjectKind;
+  /** Both lie between 0 and 1. A percentage counts a part of the rows, and is shown as one. */
+  unit?: 'share' | 'percentage';
+  /** The only type of column, and the only tasks, that it applies to. */
+  columnType?: 'numeric' | 'categorical';
+  tasks?: readonly TaskName[];
+  /** Its spans end on the last mature day. */
+  needsMatureLabels?: true;
+}
 
-export type CheckId = keyof typeof CHECKS;
+export type CheckId = keyof typeof CHECK_TRAITS;
+
+/** Every check that a threshold can name. */
+export const CHECKS: Record<CheckId, CheckTraits> = CHECK_TRAITS;
 export const CHECK_IDS = Object.keys(CHECKS) as [CheckId, ...CheckId[]];
 
-// These count a part of the rows, and are shown as percentages.
-const PERCENTAGES: readonly CheckId[] = [
-  'null_rate',
-  'range',
-  'constant',
-  'unseen',
-  'flagged_share',
-  'label_coverage',
-  'invalid_labels',
-  'score_sum',
-];
-
-export const isPercentage = (check: CheckId): boolean => PERCENTAGES.includes(check);
+export const isPercentage = (check: CheckId): boolean => CHECKS[check].unit === 'percentage';
 
 const CLASSIFICATION_METRICS = [
   'roc_auc',

@@ -4,11 +4,8 @@ import { classesOf, type Feature, type Model, metricsOf, type Threshold, thresho
 import { type Report, within } from './problems.js';
 import type { RawThreshold } from './schema.js';
 
-const NUMERIC_ONLY: CheckId[] = ['shift', 'ks', 'wasserstein', 'range', 'unit'];
-
 export function subjectsOf(model: Model, check: CheckId): string[] {
-  const suits = (type: Feature['type']): boolean =>
-    type === 'numeric' ? check !== 'unseen' : !NUMERIC_ONLY.includes(check);
+  const suits = (type: Feature['type']): boolean => (CHECKS[check].columnType ?? type) === type;
   const features = model.features.filter(({ type }) => suits(type)).map(({ name }) => name);
   const scores = suits('numeric') ? model.predictions.outputs.map((output) => scoreSubject(output.class)) : [];
   const subjects = {
@@ -23,17 +20,16 @@ export function subjectsOf(model: Model, check: CheckId): string[] {
 
 /** Why a check never runs for this model, if it does not. */
 export function whyUnused(model: Model, check: CheckId): string | undefined {
-  const needsLabels = CHECKS[check].layer >= 4 || check === 'label_coverage' || check === 'invalid_labels';
-  if (needsLabels && !model.labels) return 'Add "labels" to the model: this check needs them.';
+  const { layer, needsMatureLabels, tasks } = CHECKS[check];
+  if ((layer >= 4 || needsMatureLabels) && !model.labels) return 'Add "labels" to the model: this check needs them.';
   if (check === 'schema') return 'Remove it: a lost column always blocks its batch.';
-  if (check === 'flagged_share' && model.task === 'regression') return 'Use mean_score: a regression flags nothing.';
-  if (check === 'score_sum' && model.task !== 'multiclass') return 'Remove it: it is for multiclass models.';
+  if (tasks && !tasks.includes(model.task)) return `Remove it: it is for ${tasks.join(' and ')} models.`;
   return undefined;
 }
 
 function isShare(model: Model, { check, subject }: RawThreshold): boolean {
   const inOwnUnits = model.task === 'regression' && (CHECKS[check].layer >= 4 || check === 'mean_score');
-  return CHECKS[check].share && !inOwnUnits && baseMetric(subject ?? '') !== 'business_value';
+  return CHECKS[check].unit !== undefined && !inOwnUnits && baseMetric(subject ?? '') !== 'business_value';
 }
 
 function checkLimits(raw: RawThreshold, share: boolean, report: Report): void {

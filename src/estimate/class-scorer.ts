@@ -34,7 +34,7 @@ const shareCorrect = confusionMetric((tn, fp, fn, tp) => tp / (tn + fp + fn + tp
 
 /** Metrics from one table for each output. Several outputs are classes, each against the rest. */
 export function classScorer(
-  { layout, classes, businessValue }: TaskContext,
+  { layout, classes, averaged, businessValue }: TaskContext,
   tables: ScoreTable[],
   mistakes: Outcomes,
 ): Scorer {
@@ -78,11 +78,11 @@ export function classScorer(
         1,
         1,
       );
-    // A class that is never predicted has a precision of 0. One that is absent has no say in the other averages.
-    const parts = classes.map((_, output) => measure(output, metric));
-    const counted = parts.flatMap((part) => {
-      if (Number.isFinite(part.value)) return part;
-      return name === 'precision' && part.events > 0 ? { ...part, value: 0, labelVariance: 0, rowVariance: 0 } : [];
+    const counted = averaged.map((output) => {
+      const part = measure(output, metric);
+      // A class that is never predicted has a precision of 0.
+      const isMissed = name === 'precision' && part.events > 0 && !Number.isFinite(part.value);
+      return isMissed ? { ...part, value: 0, labelVariance: 0, rowVariance: 0 } : part;
     });
     // One mistake counts against two classes, except in precision and recall, where each row belongs to one.
     return combined(
@@ -92,13 +92,17 @@ export function classScorer(
     );
   }
 
+  function whyUndefined(subject: string): string {
+    const absent = averaged.find((output) => vectorTotal((tables[output] as ScoreTable).positives) === 0);
+    if (classes.length > 0 && absent !== undefined) return `No row is of the class "${classes[absent]}".`;
+    return UNDEFINED[baseMetric(subject)] ?? ONE_CLASS;
+  }
+
   const known = new Map<string, Measure | string>();
   return (subject) =>
     cached(known, subject, () => {
       const found = compute(subject);
       const ranks = ['roc_auc', 'average_precision'].includes(baseMetric(subject));
-      return Number.isFinite(found.value) && !(ranks && found.events === 0)
-        ? found
-        : (UNDEFINED[baseMetric(subject)] ?? ONE_CLASS);
+      return Number.isFinite(found.value) && !(ranks && found.events === 0) ? found : whyUndefined(subject);
     });
 }

@@ -52,6 +52,8 @@ export interface Frozen extends Estimator {
 export interface TaskContext {
   layout: Layout;
   classes: string[];
+  /** The outputs that a mean over classes takes in. */
+  averaged: number[];
   businessValue?: number[][];
 }
 

@@ -31,7 +31,8 @@ function middleOf(past: Lesson[], from: number, to: number): { level: number; da
 
 /** The lesser of two slopes in a row, and none if they disagree: a step or a storm is then no trend. */
 function trend(past: Lesson[], count: number): number {
-  const block = count >> 1;
+  // An odd count, so that the median of a block with a step in it lies on one side of the step.
+  const block = ((count >> 1) - 1) | 1;
   if (block < 3 || past.length < 3 * block) return 0;
   const [last, second, first] = [0, 1, 2].map((place) => middleOf(past, place * block, (place + 1) * block));
   if (!last || !second || !first || !(last.day > second.day && second.day > first.day)) return 0;

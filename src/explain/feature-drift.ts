@@ -1,8 +1,8 @@
 import { evaluate } from '../alerts/evaluate.js';
 import type { Result } from '../alerts/result.js';
 import type { View } from '../measures/check.js';
-import { compare, isTop } from '../measures/columns.js';
-import { distances } from '../measures/features/distances.js';
+import { compare, isTop, subjectsIn } from '../measures/columns.js';
+import { js, ks, wassersteinDistance } from '../measures/features/distances.js';
 import { featurePsi } from '../measures/features/psi.js';
 import { nullRate } from '../measures/quality/null-rate.js';
 import type { FeatureDrift } from './findings.js';
@@ -11,8 +11,8 @@ import { movesOf } from './moves.js';
 export function featureDrift(view: View, feature: string): FeatureDrift {
   const { track } = view;
   const psi = evaluate(view, featurePsi, [feature])[0] as Result;
-  const beside = [nullRate, ...distances]
-    .filter((check) => check.subjects(track).includes(feature) && (check.bySegment || !track.segment))
+  const beside = [nullRate, ks, js, wassersteinDistance]
+    .filter((check) => subjectsIn(track, check).includes(feature) && (check.bySegment || !track.segment))
     .flatMap((check) => evaluate(view, check, [feature]));
   const sensitive = track.model.features.some((candidate) => candidate.name === feature && candidate.sensitive);
   return {

@@ -2,7 +2,6 @@ import { evaluate } from '../alerts/evaluate.js';
 import { observe } from '../alerts/observe.js';
 import type { Result } from '../alerts/result.js';
 import { viewOf } from '../alerts/view.js';
-import { CHECKS } from '../config/catalog.js';
 import { addDays, type Day, eachDay, later, trailing } from '../days/days.js';
 import type { Check } from '../measures/check.js';
 import { ALL_CHECKS } from '../measures/registry.js';
@@ -31,7 +30,7 @@ export function onsetOf(timeline: Timeline, track: Track, breach: Result): Day {
     const view = viewOf(timeline, track, { from: day, to: day }, { matureThrough: breach.to });
     // The estimate learns from labels, which makes it slow to compute for each day. Its plain form moves with it.
     const daily = check.id === 'estimated' ? (ALL_CHECKS.find(({ id }) => id === 'cbpe') as Check) : check;
-    if (CHECKS[check.id].layer === 1 && check.spans[0] === 1) {
+    if (check.layer === 1 && check.spans[0] === 1) {
       if (evaluate(view, check, [breach.subject])[0]?.status !== 'breach') break;
       began = day;
       continue;

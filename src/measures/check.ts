@@ -1,4 +1,4 @@
-import type { CheckId } from '../config/catalog.js';
+import type { CheckId, CheckTraits } from '../config/catalog.js';
 import type { Day, Span } from '../days/days.js';
 import type { DayProfile, Profile } from '../profile/profile.js';
 import type { Scale } from '../stats/scales.js';
@@ -85,12 +85,8 @@ export interface Case extends Seen {
   hasHistory: boolean;
 }
 
-/** The threshold that applies until the user sets one. How far it reaches is learned: see `alerts/built-in-limit.ts`. */
+/** The threshold that applies until the user sets one. Its reach is learned, and its words are in templates/builtin.hbs. */
 export interface BuiltIn {
-  limit: string;
-  regressionLimit?: string;
-  why: string;
-  action: string;
   opensReview?: true;
   /** The nearest values at which a change matters. The limit is never tighter. */
   matters(at: Case): Bounds;
@@ -114,7 +110,8 @@ export interface BuiltIn {
   straysAs?: Check;
 }
 
-export interface Check {
+/** After adding one, or changing its traits, run `npm run schema`. */
+export interface Check extends CheckTraits {
   id: CheckId;
   /** The lengths, in days, of the trailing spans that raise its alerts. */
   spans: number[];
@@ -122,13 +119,12 @@ export interface Check {
   scale?: Scale;
   /** It covers all versions together, and has no value in the reference. */
   ofWholeModel?: true;
-  /** Its spans end on the last mature day. */
-  needsMatureLabels?: true;
   /** It has a meaning for one segment. */
   bySegment?: true;
   /** Without one, a check alerts only under a threshold of the user's. */
   builtIn?: BuiltIn;
-  subjects(track: Track): (string | null)[];
+  /** By default, all that the configuration gives it. */
+  subjects?(track: Track): (string | null)[];
   /** Which subjects alert when a threshold names none. By default all do. */
   alerts?(track: Track, subject: string | null): boolean;
   measure(view: View, subject: string): Reading;

@@ -1,11 +1,10 @@
-import type { CheckId } from '../config/catalog.js';
 import { classesOf, type Model } from '../config/model.js';
-import { subjectsOf } from '../config/resolve-thresholds.js';
+import { subjectsOf, whyUnused } from '../config/resolve-thresholds.js';
 import { memo } from '../plumbing/memo.js';
 import { type Bins, binsAt } from '../profile/layout.js';
 import { type ColumnProfile, columnAt, type Profile } from '../profile/profile.js';
 import { vectorTotal } from '../stats/vectors.js';
-import { FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from './check.js';
+import { type Check, FEWEST_ROWS, notEvaluable, type Reading, type Unmeasured, type View } from './check.js';
 import type { Track } from './timeline.js';
 
 /** One column in the span and in the reference. */
@@ -56,18 +55,18 @@ export function reading<Kind extends Bins>(
   return whyNotComparable(compared, fewest) ?? read(compared);
 }
 
-const knownSubjects = memo((model: Model, check: CheckId): string[] => subjectsOf(model, check));
+const configured = memo((model: Model, { id, subject, layer }: Check): (string | null)[] => {
+  // A model without labels is told that it has no performance checks, and not that it lacks every label.
+  if (id !== 'schema' && layer < 4 && whyUnused(model, id)) return [];
+  if (subject === 'class') return model.predictions.outputs.map((output) => output.class);
+  return subject === 'none' ? [null] : subjectsOf(model, id);
+});
 
-export const subjectsFor =
-  (check: CheckId) =>
-  (track: Track): string[] =>
-    knownSubjects(track.model, check);
+/** What a check measures. A binary or regression model's one output has no name. */
+export const subjectsIn = (track: Track, check: Check): (string | null)[] =>
+  check.subjects?.(track) ?? configured(track.model, check);
 
 export const isTop = (track: Track, subject: string | null): boolean => track.top.includes(subject as string);
-
-/** The classes of a multiclass model, or else the one output, which has no name. */
-export const outputSubjects = ({ model }: Track): (string | null)[] =>
-  model.predictions.outputs.map((output) => output.class);
 
 export const outputOf = ({ model }: Track, subject: string | null): number =>
   Math.max(0, classesOf(model).indexOf(subject as string));

@@ -1,7 +1,6 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { measureSegments, measureSpan } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
-import { thresholdsOf } from '../alerts/thresholds.js';
 import { viewOf } from '../alerts/view.js';
 import { CHECKS } from '../config/catalog.js';
 import type { Model } from '../config/model.js';
@@ -25,6 +24,8 @@ import { compare } from '../measures/columns.js';
 import type { Timeline } from '../measures/timeline.js';
 import { namesIn } from '../messages/html/people.js';
 import { type FeatureRecord, type Period, type Report, reportHtml } from '../messages/html/report.js';
+import { wordedThresholds } from '../messages/thresholds.js';
+import { loadWording } from '../messages/wording.js';
 import { readAudit } from '../store/audit-log.js';
 import { replay } from './backtest.js';
 import { completeSpan } from './complete-span.js';
@@ -118,7 +119,7 @@ export async function buildReport(
     features: featuresIn(timeline, recent),
     alerts: [...carried, ...alerts],
     blocked,
-    thresholds: thresholdsOf(model),
+    thresholds: wordedThresholds(loadWording(), model),
     names: namesIn(await readAudit(sources.store, model.name)),
   };
 }

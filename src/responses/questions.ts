@@ -1,5 +1,4 @@
 // What `/drift` can be asked. Asking changes no alert state.
-import { thresholdsOf } from '../alerts/thresholds.js';
 import { type Context, modelNames } from '../bot/context.js';
 import { CHECKS, type CheckId } from '../config/catalog.js';
 import { suggest, UserError } from '../config/errors.js';
@@ -10,6 +9,7 @@ import { backtestAnswer, proposalAnswer, psiAnswer, statusAnswer, whyAnswer } fr
 import { note } from '../messages/blocks.js';
 import type { ModelSummary } from '../messages/overview.js';
 import { measuredAnswer, performanceAnswer } from '../messages/performance.js';
+import { wordedThresholds } from '../messages/thresholds.js';
 import { forTask } from '../messages/wording.js';
 import { runBacktest, tryThreshold } from '../reports/backtest.js';
 import { driftReport } from '../reports/drift-report.js';
@@ -83,12 +83,12 @@ export async function performance(
 }
 
 /** A threshold that names no subject covers every feature or column, and of the metrics only the headline. */
-function thresholdsOn({ model, check, subject, by }: WhyQuestion): Threshold[] {
+function thresholdsOn(all: Threshold[], { model, check, subject, by }: WhyQuestion): Threshold[] {
   const isAbout = (one: Threshold): boolean => {
     if (CHECKS[one.check].subject === 'metric') return (one.subject ?? headlineMetric(model)) === subject;
     return check !== undefined && (one.subject ?? subject) === subject;
   };
-  return thresholdsOf(model).filter(
+  return all.filter(
     (one) => (check ?? one.check) === one.check && (by ?? one.segment) === one.segment && (!subject || isAbout(one)),
   );
 }
@@ -96,9 +96,10 @@ function thresholdsOn({ model, check, subject, by }: WhyQuestion): Threshold[] {
 export async function why({ sources, say }: Context, question: WhyQuestion): Promise<Content> {
   const { model, check, subject, by } = question;
   const asked = [check, subject, by && `by ${by}`].filter(Boolean).join(' ');
-  const thresholds = thresholdsOn(question);
+  const all = wordedThresholds(say, model);
+  const thresholds = thresholdsOn(all, question);
   if (asked && thresholds.length === 0) {
-    const checks = [...new Set(thresholdsOf(model).map((one) => one.check))];
+    const checks = [...new Set(all.map((one) => one.check))];
     throw new UserError(`${model.name} has no threshold on "${asked}". ${suggest(asked, checks)}`);
   }
   const history = await thresholdHistory(sources.store, model.name);
@@ -125,6 +126,8 @@ export async function backtest(
   const tried = await tryThreshold(sources, model, span, proposal, options);
   const check = proposal.check as CheckId;
   const subject = proposal.subject ?? (CHECKS[check].subject === 'metric' ? headlineMetric(model) : undefined);
-  const limits = thresholdsOn({ model, check, subject }).filter(({ segment }) => !segment);
+  const limits = thresholdsOn(wordedThresholds(say, model), { model, check, subject }).filter(
+    ({ segment }) => !segment,
+  );
   return proposalAnswer(say, model.name, span, proposal, { ...tried, limits });
 }

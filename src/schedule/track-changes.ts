@@ -1,8 +1,8 @@
-import { thresholdsOf } from '../alerts/thresholds.js';
 import type { Turn } from '../bot/context.js';
 import type { Model, Threshold } from '../config/model.js';
 import { keepsOldReason, mayLoosen, type ThresholdChange, thresholdChanges } from '../incidents/threshold-changes.js';
 import { note } from '../messages/blocks.js';
+import { wordedThresholds } from '../messages/thresholds.js';
 import { type AuditEvent, appendAudit } from '../store/audit-log.js';
 import { type ModelState, readState } from '../store/model-states.js';
 import { show } from '../store/outbox.js';
@@ -22,7 +22,7 @@ const isUsers = ({ before, after }: ThresholdChange): boolean => [before, after]
 /** Stores, logs and announces how the configured thresholds differ from the stored ones. Returns their whole history. */
 export async function recordThresholds({ sql, now, say, config }: Turn, model: Model): Promise<ThresholdVersion[]> {
   const before = await thresholdHistory(sql, model.name);
-  const found = thresholdChanges(latestVersions(before), thresholdsOf(model));
+  const found = thresholdChanges(latestVersions(before), wordedThresholds(say, model));
   if (found.length === 0) return before;
 
   const findings = (await readState(sql, model.name))?.progress?.findings ?? [];

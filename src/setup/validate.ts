@@ -1,4 +1,4 @@
-import { thresholdsOf } from '../alerts/thresholds.js';
+import { thresholdsOf, UNWORDED } from '../alerts/thresholds.js';
 import type { Config, Model, Threshold } from '../config/model.js';
 import { keepsOldReason, type ThresholdChange, thresholdChanges } from '../incidents/threshold-changes.js';
 import { type Finding, fail, ok, warn } from './finding.js';
@@ -32,11 +32,13 @@ function compareModel(before: Model, after: Model | undefined): Finding[] {
   if (!after) return [warn(before.name, 'The model is removed, which closes its incidents and reviews.')];
   // Of two with one id, the first counts.
   const stored = new Map(
-    thresholdsOf(before)
+    thresholdsOf(before, UNWORDED)
       .reverse()
       .map((definition) => [definition.id, { version: 0, definition }]),
   );
-  return thresholdChanges(stored, thresholdsOf(after)).flatMap((change) => describeChange(after.name, change));
+  return thresholdChanges(stored, thresholdsOf(after, UNWORDED)).flatMap((change) =>
+    describeChange(after.name, change),
+  );
 }
 
 /** What a change to the configuration does to models and thresholds, for whoever reviews it. */

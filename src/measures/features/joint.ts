@@ -80,11 +80,10 @@ function measure(view: View, subject: string): Reading {
 
 export const joint: Check = {
   id: 'joint',
+  layer: 3,
+  subject: 'feature',
   spans: [1, 7],
   builtIn: {
-    limit: 'The rank correlation of two top features moves suddenly by 0.2, while each looks the same alone',
-    why: 'Columns that keep their shapes and lose their relations have usually been joined to the wrong rows.',
-    action: 'Check the join that supplies this feature. Do not retrain until it is ruled out.',
     // Weather makes and turns correlations. A wrong join can only take them away.
     matters: (at) => (Math.abs(at.seen.size as number) < KEPT ? riseOf(EFFECT)(at) : {}),
     explainedBy: featurePsi,

@@ -6,7 +6,7 @@ import { guardedPsi } from '../../stats/guarded-psi.js';
 import { psi } from '../../stats/psi.js';
 import { SQUARE_ROOT } from '../../stats/scales.js';
 import type { Check, Observation } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { type Compared, isTop, reading } from '../columns.js';
 import { riseOf } from '../shares.js';
 
 export const PSI_LIMIT = { matters: riseOf(0.2), watchAbove: 0.1 };
@@ -26,16 +26,14 @@ export function measurePsi(compared: Compared): Observation {
 
 export const featurePsi: Check = {
   id: 'psi',
+  layer: 3,
+  subject: 'feature',
   spans: [1, 7],
   scale: SQUARE_ROOT,
   bySegment: true,
   builtIn: {
-    limit: "A top feature's PSI rises suddenly by 0.2, to conditions that the model is not known to handle",
-    why: 'A feature that the model leans on now describes a different population from the one it was checked on.',
-    action: 'Decide whether the shift is real. If it is, watch the estimated performance; if not, fix the source.',
     ...PSI_LIMIT,
   },
-  subjects: subjectsFor('psi'),
   alerts: isTop,
   measure: (view, subject) => reading(view, subject, measurePsi),
 };

@@ -5,7 +5,7 @@ import type { ColumnProfile } from '../../profile/profile.js';
 import { normalScores } from '../../stats/normal-scores.js';
 import { dot } from '../../stats/vectors.js';
 import type { Check, Observation } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { type Compared, isTop, reading } from '../columns.js';
 
 const EFFECT = 0.2;
 
@@ -22,16 +22,14 @@ function measure({ bins, current, reference, values, referenceValues }: Compared
 
 export const shift: Check = {
   id: 'shift',
+  layer: 3,
+  subject: 'feature',
+  columnType: 'numeric',
   spans: [1, 7],
   bySegment: true,
   builtIn: {
-    limit:
-      'A top numeric feature moves suddenly by 0.2 standard deviations, to conditions that the model is not known to handle',
-    why: 'A steady move one way changes the scores long before it takes PSI past 0.2.',
-    action: 'Decide whether the shift is real. If it is, watch the estimated performance; if not, fix the source.',
     matters: ({ usual }) => ({ above: usual + EFFECT, below: usual - EFFECT }),
   },
-  subjects: subjectsFor('shift'),
   alerts: isTop,
   measure: (view, subject) => reading(view, subject, measure),
 };

@@ -1,5 +1,5 @@
 import type { Check, Reading, View } from '../check.js';
-import { outputOf, outputSubjects } from '../columns.js';
+import { outputOf } from '../columns.js';
 import { type Standing, standingOf, whyNoEstimate, whyNotRealised } from './standing.js';
 
 function measure(view: View, subject: string): Reading {
@@ -15,18 +15,15 @@ function measure(view: View, subject: string): Reading {
 
 export const baseRate: Check = {
   id: 'base_rate',
+  layer: 5,
+  subject: 'class',
+  unit: 'share',
   spans: [7, 28],
   needsMatureLabels: true,
   bySegment: true,
   builtIn: {
-    limit: 'Outcomes are 15% more or less frequent than the scores promised, on 7 or 28 mature days',
-    regressionLimit:
-      'The mean outcome misses the predictions by a quarter of the reference MAE, on 7 or 28 mature days',
-    why: 'The ranking can hold while the level goes wrong, and cutoffs and budgets rest on the level.',
-    action: 'Check whether the definition of the label changed. If not, recalibrate or review for retraining.',
     matters: ({ usual, seen: { size = 0 } }) => ({ above: usual + size, below: usual - size }),
     anchored: true,
   },
-  subjects: outputSubjects,
   measure,
 };

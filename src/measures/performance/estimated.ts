@@ -3,7 +3,7 @@ import { taskOf } from '../../estimate/tasks.js';
 import { memo } from '../../plumbing/memo.js';
 import { mergeProfiles } from '../../profile/profile.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
-import { reading, subjectsFor } from '../columns.js';
+import { reading } from '../columns.js';
 import { measurePsi, PSI_LIMIT } from '../features/psi.js';
 import { measureRealised, realised } from './realised.js';
 import {
@@ -94,19 +94,17 @@ function measureEstimate(view: View, metric: string, estimateOf: (view: View) =>
 
 export const estimated: Check = {
   id: 'estimated',
+  layer: 4,
+  subject: 'metric',
+  unit: 'share',
   spans: [7],
   bySegment: true,
   builtIn: {
-    limit: 'Estimated AUC is 0.03 under the reference, on 7 days',
-    regressionLimit: 'Estimated MAE is 15% over the reference, on 7 days',
-    why: 'The rows now being scored are ones that the model handles worse, and labels will take weeks to confirm it.',
-    action: 'Review for retraining.',
     opensReview: true,
     matters: worseBy('estimated'),
     anchored: true,
     straysAs: realised,
   },
-  subjects: subjectsFor('estimated'),
   alerts: isHeadline,
   measure(view, metric) {
     const labelsAreIn = matureAtEnd(view) >= view.span.to && !whyNotRealised(view) && !isTooBroken(view);
@@ -116,9 +114,11 @@ export const estimated: Check = {
 
 export const cbpe: Check = {
   id: 'cbpe',
+  layer: 4,
+  subject: 'metric',
+  unit: 'share',
   spans: [7],
   bySegment: true,
-  subjects: subjectsFor('cbpe'),
   alerts: isHeadline,
   measure: (view, metric) => measureEstimate(view, metric, plainEstimate),
 };

@@ -1,7 +1,6 @@
 import { taskOf } from '../../estimate/tasks.js';
 import { memo } from '../../plumbing/memo.js';
 import { type Bounds, type Case, type Check, notEvaluable, type Reading, type View, type Window } from '../check.js';
-import { subjectsFor } from '../columns.js';
 import type { Track } from '../timeline.js';
 import {
   goodness,
@@ -79,19 +78,17 @@ const matters = ({ subject, seen: { size = 0 } }: Case): Bounds =>
 
 export const gap: Check = {
   id: 'gap',
+  layer: 5,
+  subject: 'metric',
+  unit: 'share',
   spans: [1, 7, 28],
   needsMatureLabels: true,
   bySegment: true,
   builtIn: {
-    limit: 'AUC is 0.015 worse than the scores promised, on 1, 7 or 28 mature days',
-    regressionLimit: 'MAE is 10% worse than was expected of these rows, on 1, 7 or 28 mature days',
-    why: 'The same inputs now lead to other outcomes. This is concept drift, which only labels can show.',
-    action: 'Review for retraining on recent labels.',
     opensReview: true,
     matters,
     anchored: true,
   },
-  subjects: subjectsFor('gap'),
   alerts: isHeadline,
   measure,
 };

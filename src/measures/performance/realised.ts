@@ -1,5 +1,4 @@
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
-import { subjectsFor } from '../columns.js';
 import {
   interval,
   isHeadline,
@@ -29,20 +28,18 @@ export function measureRealised(view: View, metric: string): Reading {
 
 export const realised: Check = {
   id: 'realised',
+  layer: 5,
+  subject: 'metric',
+  unit: 'share',
   spans: [7, 28],
   needsMatureLabels: true,
   bySegment: true,
   builtIn: {
-    limit: 'AUC is 0.05 under the reference, on 7 or 28 mature days',
-    regressionLimit: 'MAE is 20% over the reference, on 7 or 28 mature days',
-    why: 'The labels show that the model does clearly worse than when it was accepted.',
-    action: 'Review for retraining.',
     opensReview: true,
     matters: worseBy('realised'),
     anchored: true,
     ignoresCalendar: true,
   },
-  subjects: subjectsFor('realised'),
   alerts: isHeadline,
   measure: measureRealised,
 };

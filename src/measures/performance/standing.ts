@@ -1,10 +1,11 @@
 import { baseMetric, LOWER_IS_BETTER } from '../../config/catalog.js';
 import { classesOf, headlineMetric } from '../../config/model.js';
+import { spanLength } from '../../days/days.js';
 import type { Frozen, Measure, Scorer, TaskContext } from '../../estimate/task.js';
 import { taskOf } from '../../estimate/tasks.js';
 import { cached, memo } from '../../plumbing/memo.js';
 import type { DayProfile, Profile } from '../../profile/profile.js';
-import { mergeProfiles } from '../../profile/profile.js';
+import { columnAt, mergeProfiles } from '../../profile/profile.js';
 import { clamp, total } from '../../stats/arrays.js';
 import { type Bounds, type Case, FEWEST_ROWS, notEvaluable, type Unmeasured, type View } from '../check.js';
 import { valuesAt } from '../columns.js';
@@ -15,9 +16,22 @@ import type { Baseline, Track } from '../timeline.js';
 const MOST_BLOCKED = 0.1;
 export const Z_95 = 1.96;
 
-const contextOf = ({ model, baseline }: Track): TaskContext => ({
+// A rarer class is absent from some spans and has one row in others, and would swing a mean over classes.
+const AVERAGED_FROM = { weeklyRows: 10, share: 0.01 };
+
+/** Fixed by what the reference's scores promise, so that every span is a mean over the same classes. */
+const averagedClasses = memo(({ layout, whole, span, ownSource }: Baseline): number[] => {
+  const weeks = span && !ownSource ? Math.max(1, spanLength(span) / 7) : Number.POSITIVE_INFINITY;
+  const fewest = Math.min(AVERAGED_FROM.weeklyRows * weeks, AVERAGED_FROM.share * whole.rows);
+  return Array.from({ length: layout.outputs }, (_, output) => output).filter(
+    (output) => columnAt(whole, output).sum >= fewest,
+  );
+});
+
+const contextOf = ({ model, baseline, parent }: Track): TaskContext => ({
   layout: baseline.layout,
   classes: classesOf(model),
+  averaged: averagedClasses(parent?.baseline ?? baseline),
   businessValue: model.businessValue,
 });
 

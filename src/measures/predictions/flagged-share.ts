@@ -3,7 +3,7 @@ import { type Cells, groupOfKey, isFlaggedGroup } from '../../profile/cells.js';
 import type { Profile } from '../../profile/profile.js';
 import { ARCSINE } from '../../stats/scales.js';
 import type { Check, Observation, View } from '../check.js';
-import { type Compared, outputOf, outputSubjects, reading } from '../columns.js';
+import { type Compared, outputOf, reading } from '../columns.js';
 import { eitherWay, shareOf } from '../shares.js';
 
 export const flaggedRows = memo((profile: Profile, output: number): number => {
@@ -24,16 +24,16 @@ function measure({ profile, track }: View, { index, values, referenceValues }: C
 
 export const flaggedShare: Check = {
   id: 'flagged_share',
+  layer: 2,
+  subject: 'class',
+  unit: 'percentage',
+  tasks: ['binary', 'multiclass'],
   spans: [1, 7],
   scale: ARCSINE,
   bySegment: true,
   builtIn: {
-    limit: 'The share moves 50% in a day, or 25% over 7 days, to conditions that the model is not known to handle',
-    why: 'The flagged share sets the workload and the spend that follow from the model.',
-    action: 'Look for the input that moved, and check that the cutoff and the model version are unchanged.',
     matters: ({ length, usual }) => eitherWay(usual, length === 1 ? 0.5 : 0.25, Math.min(usual, 1 - usual)),
     alertsOnSlowMoves: true,
   },
-  subjects: (track) => (track.baseline.layout.probabilities ? outputSubjects(track) : []),
   measure: (view, subject) => reading(view, outputOf(view.track, subject), (compared) => measure(view, compared)),
 };

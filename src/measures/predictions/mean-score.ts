@@ -3,7 +3,7 @@ import { binMeans } from '../../profile/bins.js';
 import type { NumericBins } from '../../profile/layout.js';
 import type { ColumnProfile } from '../../profile/profile.js';
 import type { Bounds, Case, Check, Observation } from '../check.js';
-import { type Compared, outputOf, outputSubjects, reading, valuesIn } from '../columns.js';
+import { type Compared, outputOf, reading, valuesIn } from '../columns.js';
 import { eitherWay } from '../shares.js';
 
 function varianceOf(column: ColumnProfile, bins: NumericBins): number {
@@ -36,17 +36,14 @@ function matters({ track, length, seen, usual }: Case): Bounds {
 
 export const meanScore: Check = {
   id: 'mean_score',
+  layer: 2,
+  subject: 'class',
+  unit: 'share',
   spans: [1, 3, 7],
   bySegment: true,
   builtIn: {
-    limit: 'The mean moves 20% in a day, or 10% over 3 or 7 days, to conditions that the model is not known to handle',
-    regressionLimit:
-      'The mean moves 0.25 standard deviations in a day, or 0.125 over 3 or 7 days, to conditions that the model is not known to handle',
-    why: 'Scores that move mean inputs that moved, and this often shows before any single input does.',
-    action: 'Look for the input that moved, and decide whether the change is real.',
     matters,
     alertsOnSlowMoves: true,
   },
-  subjects: outputSubjects,
   measure: (view, subject) => reading(view, outputOf(view.track, subject), measure),
 };

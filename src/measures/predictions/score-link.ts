@@ -15,11 +15,11 @@ function measure(view: View): Reading {
 
 export const scoreLink: Check = {
   id: 'score_link',
+  layer: 2,
+  subject: 'none',
+  unit: 'share',
   spans: [1, 7],
   builtIn: {
-    limit: 'The correlation of the score with what the top features imply falls by a quarter',
-    why: 'Scores that no longer follow the features belong to other rows or to another model, and no estimate can see that.',
-    action: 'Check the join that attaches scores to rows, and which model version is running. Do not retrain.',
     matters: ({ usual }) => ({ below: 0.75 * usual }),
     explainedBy: featurePsi,
     ignoresCalendar: true,

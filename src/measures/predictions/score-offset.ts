@@ -20,11 +20,10 @@ function measure(view: View): Reading {
 
 export const scoreOffset: Check = {
   id: 'score_offset',
+  layer: 2,
+  subject: 'none',
   spans: [1, 7],
   builtIn: {
-    limit: 'The scores move suddenly by 0.25 standard deviations more than the top features explain',
-    why: 'Weather and seasons move inputs and scores together. Scores that move alone come from another model or from a changed step before it.',
-    action: 'Check which model version is running, and how its inputs are prepared.',
     matters: ({ usual }) => ({ above: usual + EFFECT, below: usual - EFFECT }),
     explainedBy: featurePsi,
   },

@@ -2,7 +2,7 @@ import { memo } from '../../plumbing/memo.js';
 import type { ColumnProfile } from '../../profile/profile.js';
 import { ARCSINE } from '../../stats/scales.js';
 import type { Check, Observation } from '../check.js';
-import { type Compared, reading, subjectsFor } from '../columns.js';
+import { type Compared, reading } from '../columns.js';
 import { shareOf } from '../shares.js';
 
 const ALMOST_ALL = 0.999;
@@ -40,17 +40,16 @@ function measure(compared: Compared): Observation {
 
 export const constant: Check = {
   id: 'constant',
+  layer: 1,
+  subject: 'column',
+  unit: 'percentage',
   spans: [1],
   scale: ARCSINE,
   builtIn: {
-    limit: 'Every row has one value, in a column whose days usually vary',
-    why: 'A column that stops varying has been filled with a default, and the model has lost what it told.',
-    action: 'Hold the batch, repair the column upstream and score it again. Do not retrain.',
     matters: ({ usual }) => ({ above: Math.max(usual, ALMOST_ALL) }),
     isHarmless: ({ seen }) => seen.value < 1,
     habitFrom: 0.6,
     blocks: ({ usual }) => usual <= NEARLY_CONSTANT,
   },
-  subjects: subjectsFor('constant'),
   measure: (view, subject) => reading(view, subject, measure, 10),
 };

@@ -7,13 +7,12 @@ import type { Check, Reading, View } from '../check.js';
 import { valuesAt } from '../columns.js';
 import { percent } from '../numbers.js';
 import { type Count, riseOf, shareOf } from '../shares.js';
-import type { Baseline, Track } from '../timeline.js';
+import type { Baseline } from '../timeline.js';
 
 export const LEAST_COVERAGE = 0.9;
 
 const labelledShare = (profile: Profile): number =>
   Math.min(1, (profile.outcomes?.labelled ?? 0) / valuesAt(profile, 0));
-const withLabels = ({ model }: Track): null[] => (model.labels ? [null] : []);
 
 /**
  * In a table of positives every row has a label by definition, so a dead feed would read as a run of negatives.
@@ -55,18 +54,17 @@ function measureCoverage(view: View): Reading {
 
 export const labelCoverage: Check = {
   id: 'label_coverage',
+  layer: 1,
+  subject: 'none',
+  unit: 'percentage',
   spans: [7],
   scale: ARCSINE,
   needsMatureLabels: true,
   builtIn: {
-    limit: 'Under 90% of mature rows have a label, and 5 points fewer than in the reference',
-    why: 'Missing labels are rarely a random part of the rows, so performance cannot be measured without them.',
-    action: 'Check the label feed and the join key. Until they are back, concept drift cannot be seen.',
     matters: ({ usual }) => ({ below: Math.min(LEAST_COVERAGE, usual - 0.05) }),
     anchored: true,
     ignoresCalendar: true,
   },
-  subjects: withLabels,
   measure: measureCoverage,
 };
 
@@ -74,17 +72,16 @@ const invalidIn = ({ outcomes, rows }: Profile): Count => [outcomes?.invalid ?? 
 
 export const invalidLabels: Check = {
   id: 'invalid_labels',
+  layer: 1,
+  subject: 'none',
+  unit: 'percentage',
   spans: [7],
   scale: ARCSINE,
   needsMatureLabels: true,
   builtIn: {
-    limit: 'Labels that are not a known class, or that contradict each other, are up 1 point',
-    why: 'Such rows are left out of every metric, and a new class is one that the model can never predict.',
-    action: 'Check how the label is spelled at its source, and whether a class was added.',
     matters: riseOf(0.01),
     anchored: true,
     ignoresCalendar: true,
   },
-  subjects: withLabels,
   measure: ({ profile, track }) => shareOf(invalidIn(profile), invalidIn(track.baseline.whole)),
 };

@@ -1,6 +1,6 @@
 import { ARCSINE } from '../../stats/scales.js';
 import { type Bounds, type Case, type Check, notEvaluable } from '../check.js';
-import { compare, subjectsFor } from '../columns.js';
+import { compare } from '../columns.js';
 import { shareOf } from '../shares.js';
 
 const RISE = 0.05;
@@ -16,19 +16,18 @@ function matters({ track, seen, usual, hasHistory }: Case): Bounds {
 
 export const nullRate: Check = {
   id: 'null_rate',
+  layer: 1,
+  subject: 'column',
+  unit: 'percentage',
   spans: [1],
   scale: ARCSINE,
   bySegment: true,
   builtIn: {
-    limit: 'Up 5 points on what is usual',
-    why: 'A jump in missing values nearly always comes from a broken join or feed, and the model scores those rows on a guess.',
-    action: 'Hold the batch, fix the source and score it again. Do not retrain.',
     matters,
     isHarmless: ({ seen }) => seen.value <= RISE,
     habitFrom: 0.9,
     blocks: ({ seen, usual }) => seen.value - usual > RISE,
   },
-  subjects: subjectsFor('null_rate'),
   measure(view, subject) {
     if (view.profile.lost.includes(subject)) return notEvaluable('The source no longer has this column.', 1);
     const { values, referenceValues } = compare(view, subject);

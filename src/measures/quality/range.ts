@@ -4,7 +4,7 @@ import { rangeEdges, SCORE_RANGE } from '../../profile/edges.js';
 import type { NumericBins } from '../../profile/layout.js';
 import { ARCSINE } from '../../stats/scales.js';
 import type { Check, Observation, Seen, View } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { type Compared, isTop, reading } from '../columns.js';
 import { shareOf } from '../shares.js';
 import type { Track } from '../timeline.js';
 import { independentValues } from './independent-values.js';
@@ -56,19 +56,18 @@ const isDeclared = ({ track, subject }: Seen): boolean => declared(track, subjec
 
 export const range: Check = {
   id: 'range',
+  layer: 1,
+  subject: 'column',
+  unit: 'percentage',
+  columnType: 'numeric',
   spans: [1],
   scale: ARCSINE,
   builtIn: {
-    limit:
-      'Any score outside 0 to 1, or value outside a declared range; else rows outside the reference range up 10 points (25 for a minor feature)',
-    why: 'The model was never tested on such values, and they usually come from a fault upstream.',
-    action: 'Find where the values come from. If they are wrong, fix the source and score the batch again.',
     matters: (at) => ({
       above: at.usual + (isDeclared(at) ? 0 : isTop(at.track, at.subject) ? RISE.top : RISE.minor),
     }),
     isHarmless: (at) => at.seen.value <= (isDeclared(at) ? 0 : RISE.top),
     blocks: isDeclared,
   },
-  subjects: subjectsFor('range'),
   measure: (view, subject) => reading<NumericBins>(view, subject, (compared) => measure(view, subject, compared), 1),
 };

@@ -29,16 +29,14 @@ function measure({ timeline, span }: View): Observation {
 
 export const rowCount: Check = {
   id: 'row_count',
+  layer: 1,
+  subject: 'none',
   spans: [1],
   scale: LOGARITHM,
   ofWholeModel: true,
   builtIn: {
-    limit: 'No rows when a batch is due; or under 60% or over 200% of what is usual',
-    why: 'A missing, partial or doubled batch means that the model acted on the wrong rows, or on none.',
-    action: 'Check the scoring job and its input, then run the batch again. Do not retrain.',
     matters: ({ usual, hasHistory }) => (hasHistory ? { below: 0.6 * usual, above: 2 * usual } : {}),
     blocks: ({ seen, usual, length }) => length === 1 && seen.value < AS_GOOD_AS_NONE * usual,
   },
-  subjects: () => [null],
   measure,
 };

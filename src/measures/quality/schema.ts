@@ -1,13 +1,12 @@
+import { subjectsOf } from '../../config/resolve-thresholds.js';
 import type { Check } from '../check.js';
-import { subjectsFor } from '../columns.js';
 
 export const schema: Check = {
   id: 'schema',
+  layer: 1,
+  subject: 'column',
   spans: [1],
   builtIn: {
-    limit: 'Any configured column is missing',
-    why: 'A model that loses an input usually goes on scoring, with a default in its place.',
-    action: 'Hold the batch and restore the column upstream. If it was renamed on purpose, update the configuration.',
     matters: () => ({}),
     isHarmless: () => true,
     blocks: () => true,
@@ -16,7 +15,7 @@ export const schema: Check = {
     const { predictions, segments } = track.model;
     return [
       ...new Set([
-        ...subjectsFor('schema')(track),
+        ...subjectsOf(track.model, 'schema'),
         ...segments,
         ...(predictions.decision ? [predictions.decision] : []),
       ]),

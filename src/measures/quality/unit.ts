@@ -7,7 +7,7 @@ import { total } from '../../stats/arrays.js';
 import { LOGARITHM } from '../../stats/scales.js';
 import type { Vector } from '../../stats/vectors.js';
 import { type Check, notEvaluable, type Reading, type View } from '../check.js';
-import { type Compared, reading, subjectsFor, valuesIn } from '../columns.js';
+import { type Compared, reading, valuesIn } from '../columns.js';
 import type { Baseline } from '../timeline.js';
 import { independentValues } from './independent-values.js';
 
@@ -82,18 +82,17 @@ function measure(view: View, compared: Compared<NumericBins>): Reading {
 
 export const unit: Check = {
   id: 'unit',
+  layer: 1,
+  subject: 'column',
+  columnType: 'numeric',
   spans: [1],
   scale: LOGARITHM,
   builtIn: {
-    limit: 'The values are 8 times their usual size, or an eighth of it',
-    why: 'Real behaviour rarely moves this far. A change of unit, such as dollars to cents, does.',
-    action: 'Hold the batch, restore the unit upstream and score it again. Do not retrain.',
     matters: ({ usual }) => ({ above: FOLD * usual, below: usual / FOLD }),
     isHarmless: ({ seen }) => isNear(seen.value),
     // Fog takes visibility to a tenth, and still to values that the reference has.
     blocks: ({ seen: { size: shareOutside = 0 } }) => shareOutside > 0.5,
   },
-  subjects: subjectsFor('unit'),
   // A probability has no unit: the range check covers scores that turn into percentages.
   alerts: ({ baseline: { layout, columns } }, subject) =>
     !layout.probabilities || (columns.get(subject as string) as number) >= layout.outputs,

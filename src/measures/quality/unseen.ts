@@ -2,7 +2,7 @@ import type { CategoryBins } from '../../profile/layout.js';
 import { at } from '../../stats/arrays.js';
 import { ARCSINE } from '../../stats/scales.js';
 import type { Check, Observation, View } from '../check.js';
-import { type Compared, isTop, reading, subjectsFor } from '../columns.js';
+import { type Compared, isTop, reading } from '../columns.js';
 import { shareOf } from '../shares.js';
 import { independentValues } from './independent-values.js';
 
@@ -25,15 +25,15 @@ function measure(view: View, compared: Compared<CategoryBins>): Observation {
 
 export const unseen: Check = {
   id: 'unseen',
+  layer: 1,
+  subject: 'column',
+  unit: 'percentage',
+  columnType: 'categorical',
   spans: [1],
   scale: ARCSINE,
   builtIn: {
-    limit: 'Values outside the reference are up 5 points (25 for a minor feature)',
-    why: 'The model has learned nothing about a new category, and a respelled one looks new to it.',
-    action: 'Check whether a value was renamed upstream. If it is really new, plan to cover it in the next training.',
     matters: ({ track, subject, usual }) => ({ above: usual + (isTop(track, subject) ? RISE.top : RISE.minor) }),
     isHarmless: ({ seen }) => seen.value <= RISE.top + (seen.reference as number),
   },
-  subjects: subjectsFor('unseen'),
   measure: (view, subject) => reading<CategoryBins>(view, subject, (compared) => measure(view, compared), 1),
 };
