@@ -70,8 +70,8 @@ export function createSender(workspace: Workspace, say: Say): Sender {
         return await send(attempt);
       } catch (error) {
         failure = failureOf(error);
-        const isSafeToRepeat = failure.kind === 'refused' || Boolean(message.ts);
-        if (failure.kind !== 'unfit' && !(failure.mayBeOwnFault && plainer > 0 && isSafeToRepeat)) break;
+        const goesOn = failure.kind === 'refused' || (Boolean(message.ts) && plainer > 0);
+        if (failure.kind !== 'unfit' && !(failure.mayBeOwnFault && goesOn)) break;
       }
     }
     throw failure;

@@ -25,6 +25,7 @@ it.each(['invalid_attachments', 'attachment_payload_limit_exceeded', 'internal_e
     expect(buttons(office.last('review'))).toContain('approve');
     expect(words(office.replies(office.last('incident'))[0])).toContain('tenure');
     expect([office.slack.workspace.messages.length, await health(office)]).toEqual([5, 200]);
+    expect(await office.audit('delivery')).toEqual([]);
   },
 );
 
