@@ -58,6 +58,14 @@ async function expectEachSaidOnce({ office, visited }, judged) {
   }
 }
 
+function expectEachPagedOnce({ office, pager: { alerts } }) {
+  const cards = [CHANNEL, OTHER_CHANNEL].flatMap((channel) => office.posts('incident', channel));
+  expect(repeats(alerts.map(({ key }) => key))).toEqual([]);
+  expect(alerts.length).toBeLessThanOrEqual(cards.length);
+  const open = cards.filter((card) => !saysResolved(card)).length;
+  expect(alerts.filter(({ status }) => status !== 'resolved')).toHaveLength(open);
+}
+
 async function expectOnlyApprovedCalls(office, submitted) {
   const calls = office.pipeline.calls.map((call) => ({ ...call, ...JSON.parse(call.body) }));
   const decided = [...(await office.audit('review.approved')), ...(await office.audit('review.rejected'))];
@@ -98,6 +106,7 @@ it.skipIf(!hasPostgres)(
       const early = judged < FIRST + FEWEST_DAYS;
       settled = await storm.live(judged, { disasterChance: early ? 1 : 0.7, mayCutShort: settled && !early });
       if (settled) expectAlertsShown(storm, judged);
+      if (settled) expectEachPagedOnce(storm);
     }
 
     await expectEachSaidOnce(storm, judged);

@@ -3,9 +3,11 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomLcg } from 'd3-random';
 import { onTestFinished, vi } from 'vitest';
+import { INCIDENT_KINDS } from '../../src/config/routes.js';
 import { DAY_MS } from '../../src/days/days.js';
 import { openPostgresStore } from '../../src/store/postgres-store.js';
 import { buttons, day, OWNER, openOffice, RISK, RISK2 } from '../support/office.js';
+import { ROUTING_KEY, startPagerDuty } from '../support/pagerduty.js';
 import { startPostgres } from '../support/postgres-server.js';
 import { scratchFolder } from '../support/stage.js';
 import { fillableDisk, holdTable } from './ailing-store.js';
@@ -47,10 +49,16 @@ async function ownServer() {
 export async function openStorm(seed, days) {
   const servers = { store: await ownServer(), warehouse: await ownServer() };
   const tables = await openPostgresStore(servers.warehouse.url);
+  const pager = await startPagerDuty();
+  onTestFinished(pager.close);
   const office = await openOffice({
     days,
     databases: [{ url: servers.warehouse.url, run: tables.query }, servers.store],
-    top: { digest: '0 9 * * *' },
+    top: {
+      digest: '0 9 * * *',
+      routes: { oncall: { pagerduty: ROUTING_KEY, url: pager.url } },
+      incidents: Object.fromEntries(INCIDENT_KINDS.map((kind) => [kind, { route: 'oncall' }])),
+    },
     env: { WEBHOOK_SECRET: 'webhook-signing-secret' },
   });
   await office.bot.stop();
@@ -93,6 +101,12 @@ export async function openStorm(seed, days) {
     const name = pick(Object.keys(SLACK_FAULTS));
     count(name);
     return SLACK_FAULTS[name];
+  };
+  pager.fault = () => {
+    if (random() < 0.2) spring('kill in a webhook call');
+    if (random() < 0.6) return undefined;
+    count('PagerDuty failure');
+    return pick(['lost', 429, 503]);
   };
   pipeline.answer = () => {
     spring('kill in a webhook call');
@@ -187,6 +201,7 @@ export async function openStorm(seed, days) {
   async function isSettled(judged) {
     const [{ settled }] = await store.query(
       `select not exists (select from outbox where pending) and not exists (select from reviews where call_at is not null)
+         and not exists (select from route_outbox)
          and (select count(*) from model_states where state->'progress'->>'through' = $1 and retry_at is null) = $2
          and (select count(*) from digests where slot > $3) = 2 as settled`,
       [day(judged), MODELS.length, day(judged + 1)],
@@ -196,11 +211,12 @@ export async function openStorm(seed, days) {
 
   return {
     office,
+    pager,
     counts,
     submitted,
     visited,
     log: fleet.log,
-    secrets: [PASSWORD, 'pipeline-token', office.env.WEBHOOK_SECRET, slack.botToken, slack.appToken],
+    secrets: [PASSWORD, ROUTING_KEY, 'pipeline-token', office.env.WEBHOOK_SECRET, slack.botToken, slack.appToken],
     /** Lives through the morning after a day. Returns false if that was cut short with work still owed. */
     async live(judged, { disasterChance, mayCutShort }) {
       office.setDay(judged + 1);
