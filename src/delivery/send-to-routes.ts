@@ -39,13 +39,18 @@ function audit({ sql, now }: Turn, kind: AuditKind, { route, event, call }: Queu
   return appendAudit(sql, now, [{ kind, model, reason, detail: { route, alert, action, severity } }]);
 }
 
-/** Once in each channel whose alerts are held up, for as long as the route goes on failing. */
-async function reportFailure(turn: Turn, failed: QueuedEvent, queue: QueuedEvent[]): Promise<void> {
-  const { channel } = failed.event;
-  if (queue.some(({ failure, event }) => failure && event.channel === channel)) return;
-  await audit(turn, 'route.failing', failed);
-  const content = note(turn.say, 'route.failing', failed);
-  await show(turn.sql, turn.now, { key: `route-failing/${randomUUID()}`, channel, content });
+/** A channel is told when the first of its alerts is held up, and when the last has got through. */
+async function report(
+  turn: Turn,
+  news: 'failing' | 'working',
+  queued: QueuedEvent,
+  others: QueuedEvent[],
+): Promise<void> {
+  const { channel } = queued.event;
+  if (others.some(({ failure, event }) => failure && event.channel === channel)) return;
+  if (news === 'failing') await audit(turn, 'route.failing', queued);
+  const content = note(turn.say, `route.${news}`, queued);
+  await show(turn.sql, turn.now, { key: `route-${news}/${randomUUID()}`, channel, content });
 }
 
 /** True if the event was accepted. It is tried until then, unless its route is gone or refuses an alert that is long over. */
@@ -59,6 +64,13 @@ async function record(turn: Turn, tried: QueuedEvent, outcome: CallOutcome): Pro
   if (call.status === 'accepted') {
     await removeEvent(sql, current);
     await audit(turn, 'route.sent', current);
+    if (current.failure)
+      await report(
+        turn,
+        'working',
+        current,
+        queue.filter((other) => other !== current),
+      );
     return true;
   }
   const ofAlert = queue.filter(({ event }) => event.alert === current.event.alert);
@@ -83,7 +95,7 @@ async function record(turn: Turn, tried: QueuedEvent, outcome: CallOutcome): Pro
   const attempts = isRefused ? 0 : call.attempts;
   const failed: QueuedEvent = { ...current, failure, call: { ...call, status: 'due', dueAt, attempts } };
   await saveAttempt(sql, failed);
-  if (failure && !isGone) await reportFailure(turn, failed, queue);
+  if (failure && !isGone) await report(turn, 'failing', failed, queue);
   return false;
 }
 

@@ -40,10 +40,19 @@ const rank = ({ severity }: { severity: Severity }): number => SEVERITIES.indexO
 
 export const worstFirst = (concerns: Concern[]): Concern[] => concerns.toSorted((a, b) => rank(a) - rank(b));
 
+const kindOf = ({ breach }: Finding): IncidentKind =>
+  breach.blocks ? 'blocked' : KIND_OF_LAYER[CHECKS[breach.check].layer];
+
+const concernId = (model: string, kind: IncidentKind, finding?: Finding): string =>
+  JSON.stringify([model, kind, finding?.key]);
+
+export const isAbout = ({ concerns }: RouteAlert, model: string, finding: Finding): boolean =>
+  concerns.includes(concernId(model, kindOf(finding), finding));
+
 /** A kind follows from the check and not from the diagnosis, which may change from day to day. */
 export function concernsOf({ name, routing }: Model, { findings, failure }: Trouble): Concern[] {
   const concern = (kind: IncidentKind, finding?: Finding): Concern => ({
-    id: JSON.stringify([name, kind, finding?.key]),
+    id: concernId(name, kind, finding),
     model: name,
     kind,
     finding,
@@ -54,9 +63,7 @@ export function concernsOf({ name, routing }: Model, { findings, failure }: Trou
   });
   return [
     ...(failure ? [concern(failure.of === 'checks' ? 'failing' : 'unlabelled')] : []),
-    ...findings
-      .filter(({ mute }) => !mute)
-      .map((one) => concern(one.breach.blocks ? 'blocked' : KIND_OF_LAYER[CHECKS[one.breach.check].layer], one)),
+    ...findings.filter(({ mute }) => !mute).map((one) => concern(kindOf(one), one)),
   ];
 }
 

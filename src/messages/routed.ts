@@ -1,5 +1,5 @@
 import type { Incident } from '../incidents/incident.js';
-import { type AlertStep, type Concern, type RouteAlert, worstFirst } from '../incidents/routing.js';
+import { type AlertStep, type Concern, isAbout, type RouteAlert, worstFirst } from '../incidents/routing.js';
 import type { Content } from '../store/outbox.js';
 import type { RouteEvent } from '../store/routes.js';
 import { context, note } from './blocks.js';
@@ -18,18 +18,22 @@ const SIGNALS_SENT = 20;
 const distinctModels = (items: { model: string }[]): string[] => [...new Set(items.map(({ model }) => model))];
 
 /** Why an alert has ended: as its incident did, or by a part of templates/route.hbs. */
-function endOf({ incidents, concerns }: Routed): { models: string[]; closed: boolean; ending: string } {
+function endOf(
+  { incidents, concerns }: Routed,
+  alert: RouteAlert,
+): { models: string[]; closed: boolean; ending: string } {
   const models = distinctModels(incidents);
   const open = incidents.filter(({ closedAt }) => !closedAt);
   if (open.length === 0) return { models, closed: true, ending: incidents[0].ending ?? 'recovered' };
-  const muted = open.some(({ findings }) => findings.some(({ mute }) => mute));
+  const muted = open.some(({ model, findings }) => findings.some((one) => one.mute && isAbout(alert, model, one)));
   return { models, closed: false, ending: concerns.length > 0 ? 'escalated' : muted ? 'muted' : 'unrouted' };
 }
 
 /** A copy of the thread's first message, whose buttons act on the same incidents. */
-export function routedMessage(say: Say, routed: Routed, { status, severity }: RouteAlert): Content {
+export function routedMessage(say: Say, routed: Routed, alert: RouteAlert): Content {
+  const { status, severity } = alert;
   const [{ channel }] = routed.incidents;
-  const end = endOf(routed);
+  const end = endOf(routed, alert);
   if (status === 'resolved' && !end.closed) return note(say, 'route.over', { ...end, channel });
   const { text, blocks } = incidentMessage(say, routed.incidents);
   return { text, blocks: [...blocks, ...context(say('route.origin', { severity, channel }))] };
@@ -52,7 +56,7 @@ export function routeEvent(say: Say, routed: Routed, step: AlertStep, now: Date)
   } = step;
   const common = { action, alert, at: now.toISOString(), severity, channel: incidents[0].channel };
   if (!worst || action === 'resolve') {
-    const end = endOf(routed);
+    const end = endOf(routed, step.alert);
     const summary = unescaped(say('route.ended', end));
     return { ...common, model: incidents[0].model, models: end.models, summary, signals: [], ending: end.ending };
   }

@@ -87,8 +87,9 @@ it('pages once through an outage and a restart, and says that the route is faili
   expect(await (await health(office)).json()).toMatchObject({ healthy: false, stuckRoutes: 1 });
   expect(new Set(pager.requests.map(({ body }) => body)).size).toBe(1);
 
-  for (let wake = 0; wake < 2; wake++) await office.pass(5);
+  for (let wake = 0; wake < 3; wake++) await office.pass(5);
   expect(statuses()).toEqual(['error acknowledged']);
+  expect(office.posts('route-working')).toHaveLength(1);
   expect((await health(office)).status).toBe(200);
 });
 
