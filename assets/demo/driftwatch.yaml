@@ -30,6 +30,10 @@ models:
         action: Hold the next campaign and review for retraining.
         opens_review: true
         review_by: 2027-01-08
+      - check: mean_score
+        above: 0.2
+        why: The retention budget assumes that about 18% of accounts are at risk, with two points to spare.
+        action: Tell finance, and look for what has changed among the customers.
       - check: psi
         above: 0.2
         why: Past 0.2, these are no longer the customers that the offer was priced for.
@@ -37,16 +41,16 @@ models:
     review:
       approvers: [U0OWNER, S0RISK]
 
-  incidents:
+  host_failure:
     owner: U0ONCALL
     window: day
     predictions:
-      file: incidents.parquet
+      file: host_failure.parquet
       time: scored_on
-      score: incident_score
+      score: failure_score
       cutoff: 0.5
     labels:
-      label: was_incident
+      label: failed
       delay: 2d
     reference: { from: 2026-11-02, to: 2026-11-29 }
     features:

@@ -56,7 +56,7 @@ function thinned(points: Point[]): Point[] {
   return points.filter((point, at) => at >= points.length - LATEST_KEPT || (point[0] > oldest && endsWeek(point)));
 }
 
-const speaksBefore = (a: Result, b: Result): boolean =>
+export const speaksBefore = (a: Result, b: Result): boolean =>
   (Number(a.status === 'breach') - Number(b.status === 'breach') ||
     a.rows - b.rows ||
     (a.severity ?? 0) - (b.severity ?? 0)) > 0;

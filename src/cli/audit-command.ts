@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../config/errors.js';
+import type { Span } from '../days/days.js';
 import { type AuditCheck, type AuditHead, auditHead, verifyAudit } from '../store/audit-log.js';
 import { openStore } from '../store/open-store.js';
 import type { Store } from '../store/store.js';
-import { withJsonOption } from './arguments.js';
+import { dayArgument, withJsonOption } from './arguments.js';
 import { outArgument, saveAs } from './out-file.js';
 import { print, printJson } from './output.js';
 
@@ -35,7 +36,7 @@ const verdictOf = (check: AuditCheck): string =>
     ? `The audit log is intact. Its head is ${check.head.seq}:${check.head.hash}`
     : `The audit log is broken: entry ${check.seq} ${check.problem}.`;
 
-interface ExportOptions {
+interface ExportOptions extends Partial<Span> {
   out?: string;
   format?: string;
   json?: boolean;
@@ -56,7 +57,7 @@ async function exportRecord(model: string, options: ExportOptions): Promise<void
   ]);
   const record = await withStore(async (store) => {
     await refuseEmpty(store);
-    return exportAudit(store, model, new Date());
+    return exportAudit(store, model, new Date(), options);
   });
   const text = format === 'json' ? `${JSON.stringify(record)}\n` : (format === 'csv' ? auditCsv : auditHtml)(record);
   if (options.out) await saveAs(options.out, text);
@@ -90,6 +91,8 @@ export function registerAudit(program: Command): void {
     .description('who did what, when and why, as evidence for one model')
     .argument('<model>')
     .option('--out <file>', 'the file to write (default: standard output)', outArgument)
+    .option('--from <day>', 'the first day of entries, in UTC', dayArgument)
+    .option('--to <day>', 'the last day, included', dayArgument)
     .addOption(new Option('--format <format>', 'default: the ending of --out, or html').choices(FORMATS))
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .action(exportRecord);

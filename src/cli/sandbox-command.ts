@@ -24,6 +24,6 @@ async function sandbox({ port, date }: { port: number; date?: Day }): Promise<vo
 export function registerSandbox(program: Command): void {
   withPortOption(program.command('sandbox'))
     .description('see your own digest and alerts in a browser, without touching your store, Slack or webhook')
-    .option('--date <day>', 'the simulated today (default: the day after the data ends, or today)', dayArgument)
+    .option('--date <day>', 'the simulated today (default: a week before the data ends)', dayArgument)
     .action(sandbox);
 }

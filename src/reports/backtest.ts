@@ -20,7 +20,7 @@ import { unattended } from './unattended.js';
 const LEAD_IN_DAYS = { everyday: 14, periodic: 35 };
 
 /** A span with the days before it that show what was already breaching. They are in its history, so none is scanned for this. */
-function withLeadIn({ model, tracks, firstDay }: Timeline, span: Span): Span {
+export function withLeadIn({ model, tracks, firstDay }: Timeline, span: Span): Span {
   const afterReferences = tracks.flatMap(({ baseline: { span: period, ownSource } }) =>
     period && !ownSource && period.from < span.from ? addDays(period.to, 1) : [],
   );

@@ -1,8 +1,4 @@
-import { setImmediate as letOthersRun } from 'node:timers/promises';
-import { measureSegments, measureSpan } from '../alerts/judge.js';
-import type { Result } from '../alerts/result.js';
-import { viewOf } from '../alerts/view.js';
-import { CHECKS } from '../config/catalog.js';
+import { accountOf } from '../account/account.js';
 import type { Model } from '../config/model.js';
 import {
   addDays,
@@ -14,27 +10,33 @@ import {
   later,
   type Span,
   trailing,
-  wholeWindows,
   windowOf,
 } from '../days/days.js';
-import { featureDrift, worstFirst } from '../explain/feature-drift.js';
 import { loadTimeline } from '../history/load-timeline.js';
 import type { RunOptions, Sources } from '../history/sources.js';
-import { compare } from '../measures/columns.js';
-import type { Timeline } from '../measures/timeline.js';
 import { namesIn } from '../messages/html/people.js';
-import { type FeatureRecord, type Period, type Report, reportHtml } from '../messages/html/report.js';
+import { reportHtml } from '../messages/html/report.js';
+import type { Report } from '../messages/html/report-data.js';
 import { wordedThresholds } from '../messages/thresholds.js';
 import { loadWording } from '../messages/wording.js';
 import { readAudit } from '../store/audit-log.js';
-import { replay } from './backtest.js';
+import { readState } from '../store/model-states.js';
+import { withLeadIn } from './backtest.js';
+import { inputsOf, segmentsOf } from './breakdowns.js';
+import { chronicleOf } from './chronicle.js';
 import { completeSpan } from './complete-span.js';
+import { episodesOf, movementsOf } from './episodes.js';
 import { lastDayWithRows } from './last-day.js';
+import { windowsOf } from './windows.js';
 
 const USUAL_DAYS = 365;
 // Longer than a monthly batch takes. Before that, a quiet source is reported as missing batches.
 const STOPPED_AFTER_DAYS = 35;
-const RECENT_DAYS = { day: 7, week: 7, month: 31 };
+
+function usualStart({ reference: { span, source }, window }: Model, to: Day): Day {
+  const yearAgo = windowOf(trailing(to, USUAL_DAYS).from, window).from;
+  return span && !source && span.to < to ? later(addDays(span.to, 1), yearAgo) : yearAgo;
+}
 
 async function spanOf(
   { warehouses }: Sources,
@@ -46,32 +48,11 @@ async function spanOf(
   const last = asked.to ? complete : await lastDayWithRows(warehouses, model, now);
   const stoppedOn = daysBetween(last, complete) > STOPPED_AFTER_DAYS ? last : undefined;
   const to = asked.to ?? later(stoppedOn ?? complete, asked.from ?? '');
-  const { span, source } = model.reference;
-  const yearAgo = windowOf(trailing(earlier(to, complete), USUAL_DAYS).from, model.window).from;
-  const from = asked.from ?? (span && !source && span.to < to ? later(addDays(span.to, 1), yearAgo) : yearAgo);
+  const from = asked.from ?? usualStart(model, earlier(to, complete));
   return { period: completeSpan(model, { from, to }, now), stoppedOn };
 }
 
-const within = (outer: Span, { from, to }: Span): Span => ({
-  from: later(outer.from, from),
-  to: earlier(outer.to, to),
-});
-
-function featuresIn(timeline: Timeline, span: Span): FeatureRecord[] {
-  const views = timeline.tracks.map((track) => viewOf(timeline, track, span));
-  return views
-    .filter(({ profile }) => profile.rows > 0)
-    .flatMap((view) =>
-      timeline.model.features.map(({ name, sensitive }): FeatureRecord => {
-        const drift = featureDrift(view, name);
-        if (sensitive) return { ...drift, moves: [], sensitive };
-        return { ...drift, sensitive, compared: drift.psi.value === null ? undefined : compare(view, name) };
-      }),
-    )
-    .sort(worstFirst);
-}
-
-/** The checks replayed over a span under today's thresholds and reference. What the bot said at the time is in the audit log. */
+/** The model's account on each day of a span, under today's thresholds and reference. What was said at the time is in the audit log. */
 export async function buildReport(
   sources: Sources,
   model: Model,
@@ -79,46 +60,30 @@ export async function buildReport(
   options: RunOptions,
 ): Promise<Report> {
   const { period, stoppedOn } = await spanOf(sources, model, asked, options.now);
-  const timeline = await loadTimeline(sources, model, period, options);
-  const { alerts, carried, blocked } = await replay(timeline, period, options);
-  const periodOf = (span: Span, results: Result[]): Period => ({
-    ...span,
-    blocked: blocked.filter((day: Day) => contains(span, day)),
-    // With hundreds of features, nearly all results are quality checks that passed.
-    results: results.filter(({ check, status }) => status !== 'ok' || CHECKS[check].subject !== 'column'),
-  });
-
-  const windows: Period[] = [];
-  const covering = { from: windowOf(period.from, model.window).from, to: windowOf(period.to, model.window).to };
-  for (const span of wholeWindows(covering, model.window).map((window) => within(period, window))) {
-    windows.push(periodOf(span, measureSpan(timeline, span)));
-    await letOthersRun();
-  }
-
-  const ending = (day: Day): Span => within(period, trailing(day, RECENT_DAYS[model.window]));
-  const recent = ending(period.to);
-  const { matureThrough = '' } = timeline;
-  const mature = matureThrough >= period.from ? ending(earlier(matureThrough, period.to)) : undefined;
-  const latest = (measure: (span: Span) => Result[]): Result[] => {
-    const needsLabels = ({ check }: Result): boolean => CHECKS[check].layer === 5 || check === 'label_coverage';
-    if (!mature) return measure(recent);
-    return [...measure(recent).filter((result) => !needsLabels(result)), ...measure(mature).filter(needsLabels)];
-  };
+  // A short report is a part of the usual one, so trouble that began before it keeps its date.
+  const judged = { from: earlier(period.from, usualStart(model, period.to)), to: period.to };
+  const timeline = await loadTimeline(sources, model, judged, options);
+  const chronicle = await chronicleOf(timeline, withLeadIn(timeline, judged), options);
+  const state = await readState(sources.store, model.name);
+  const mutes = state?.progress?.through === period.to ? state.mutes : [];
+  const account = accountOf(model, chronicle.ledger, { mutes });
+  const days = chronicle.days.filter(({ day }) => day >= period.from);
+  const episodes = episodesOf(timeline, chronicle, account).filter(({ ended = period.to }) => ended >= period.from);
+  const quiet = days.filter(({ day }) => !episodes.some(({ from, ended = day }) => contains({ from, to: ended }, day)));
   return {
     model,
     period,
     stoppedOn,
     madeAt: options.now.toISOString(),
     references: timeline.references,
-    windows,
-    recent: periodOf(
-      recent,
-      latest((span) => measureSpan(timeline, span)),
-    ),
-    segments: model.segments.flatMap((column) => latest((span) => measureSegments(timeline, span, column))),
-    features: featuresIn(timeline, recent),
-    alerts: [...carried, ...alerts],
-    blocked,
+    account,
+    states: days.map(({ day, account: { health } }) => ({ day, state: health })),
+    episodes,
+    movements: movementsOf(timeline, quiet),
+    traces: chronicle.traces,
+    windows: windowsOf(timeline, days),
+    inputs: inputsOf(timeline, account),
+    segments: segmentsOf(timeline, account),
     thresholds: wordedThresholds(loadWording(), model),
     names: namesIn(await readAudit(sources.store, model.name)),
   };

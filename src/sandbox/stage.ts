@@ -1,16 +1,19 @@
 import { DateTime } from 'luxon';
 import { messageOf, UserError } from '../config/errors.js';
 import { modelNamed } from '../config/model.js';
-import { addDays, type Day, dayAt, earlier } from '../days/days.js';
-import { type PageControls, type PageDocument, type PageOptions, startPage } from './page/page.js';
+import { addDays, type Day, dayAt, earlier, windowOf } from '../days/days.js';
+import { type PageContent, type PageControls, type PageDocument, startPage } from './page/page.js';
 import { openSimulation, type Simulation, type SimulationOptions } from './simulation.js';
 
-export interface StageOptions extends SimulationOptions, Pick<PageOptions, 'port' | 'title' | 'intro' | 'suggestions'> {
+/** Where a simulation starts, and what its page says and offers. */
+export interface Scene extends SimulationOptions, Pick<PageContent, 'title' | 'intro' | 'suggestions'> {
   /** The clock cannot be moved past this day. */
   lastDay: Day;
   /** Says why not. */
   ending: string;
-  buttons?(simulation: Simulation): PageControls['buttons'];
+  steps: (keyof typeof STEPS)[];
+  /** `play` replaces this scene with another, in the same page. */
+  buttons?(simulation: Simulation, play: (scene: Scene) => Promise<void>): PageControls['buttons'];
 }
 
 /** A simulation with its page. */
@@ -22,6 +25,13 @@ export interface Stage {
   ready: Promise<void>;
   close(): Promise<void>;
 }
+
+// A month ends on the 3rd, by when a batch of the 1st has been judged.
+const STEPS = {
+  'Next day': (today: Day): Day => addDays(today, 1),
+  'Next week': (today: Day): Day => addDays(today, 7),
+  'Next month': (today: Day): Day => addDays(windowOf(today, 'month').to, 3),
+};
 
 function documentsOf(simulation: Simulation): PageDocument[] {
   const { sources, now } = simulation;
@@ -46,51 +56,70 @@ function documentsOf(simulation: Simulation): PageDocument[] {
   ]);
 }
 
-export async function openStage(options: StageOptions): Promise<Stage> {
-  const { port, title, intro, suggestions, lastDay, ending } = options;
-  const { timezone } = options.config;
-  const simulation = await openSimulation(options);
+async function moveClock(simulation: Simulation, { lastDay, ending }: Scene, step: keyof typeof STEPS): Promise<void> {
+  const today = (): Day => dayAt(simulation.now(), simulation.config.timezone);
+  if (today() >= lastDay) throw new UserError(ending);
+  const target = earlier(STEPS[step](today()), lastDay);
+  while (today() < target) await simulation.advance({ days: 1 });
+}
+
+export async function openStage(first: Scene, port: number): Promise<Stage> {
   let caughtUp = false;
 
-  async function passDays(days: number): Promise<void> {
-    const today = (): Day => dayAt(simulation.now(), timezone);
-    if (today() >= lastDay) throw new UserError(ending);
-    const target = earlier(addDays(today(), days), lastDay);
-    while (today() < target) await simulation.advance({ days: 1 });
+  function contentOf(scene: Scene, simulation: Simulation): PageContent & { controls: PageControls } {
+    const {
+      title,
+      intro,
+      suggestions,
+      config: { timezone },
+    } = scene;
+    const buttons = [
+      ...scene.steps.map((step) => ({ label: step, run: () => moveClock(simulation, scene, step) })),
+      ...(scene.buttons?.(simulation, play) ?? []),
+    ].map(({ label, run }) => ({ label, run: () => stage.ready.then(run) }));
+    const status = (): string =>
+      caughtUp
+        ? DateTime.fromJSDate(simulation.now(), { zone: timezone }).toFormat('ccc d MMM yyyy', { locale: 'en' })
+        : 'Reading the history…';
+    return {
+      title,
+      intro,
+      suggestions,
+      timeZone: timezone,
+      controls: { buttons, status },
+      documents: documentsOf(simulation),
+    };
   }
 
-  const buttons = [
-    { label: 'Next day', run: () => passDays(1) },
-    { label: 'Next week', run: () => passDays(7) },
-    ...(options.buttons?.(simulation) ?? []),
-  ].map(({ label, run }) => ({ label, run: () => ready.then(run) }));
-  const status = (): string =>
-    caughtUp
-      ? DateTime.fromJSDate(simulation.now(), { zone: timezone }).toFormat('ccc d MMM yyyy', { locale: 'en' })
-      : 'Reading the history…';
-  const page = await startPage(simulation.slack, {
-    port,
-    title,
-    intro,
-    suggestions,
-    timeZone: timezone,
-    controls: { buttons, status },
-    documents: documentsOf(simulation),
-  }).catch(async (error: unknown) => {
-    await simulation.close();
+  async function catchUp(simulation: Simulation): Promise<void> {
+    caughtUp = false;
+    await simulation.run();
+    caughtUp = true;
+  }
+
+  async function play(scene: Scene): Promise<void> {
+    const [before, simulation] = [stage.simulation, await openSimulation(scene)];
+    const content = contentOf(scene, simulation);
+    page.show(simulation.slack, content);
+    Object.assign(stage, { simulation, buttons: content.controls.buttons, ready: catchUp(simulation) });
+    await Promise.all([before.close(), stage.ready]);
+  }
+
+  const opening = await openSimulation(first);
+  const content = contentOf(first, opening);
+  const page = await startPage(opening.slack, { ...content, port }).catch(async (error: unknown) => {
+    await opening.close();
     throw new UserError(`Cannot serve the page: ${messageOf(error)}. Choose another --port, or leave it out.`);
   });
-  const ready: Promise<void> = simulation.run().then(() => {
-    caughtUp = true;
-  });
-  return {
+  const stage: Stage = {
     url: page.url,
-    simulation,
-    buttons,
-    ready,
+    simulation: opening,
+    buttons: content.controls.buttons,
+    ready: catchUp(opening),
     async close() {
       await page.close();
-      await simulation.close();
+      await stage.simulation.close();
     },
   };
+  return stage;
 }

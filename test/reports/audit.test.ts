@@ -28,12 +28,12 @@ test('the export says who, when and why for each threshold, breach, response, re
   const page = parse(stdout);
   const has = (topic, when, who, what, why) =>
     expect(tableUnder(page, topic)).toContainEqual([when, who, what, why].map((part) => expect.stringMatching(part)));
-  const [monday, tuesday] = ['^2026-02-09 09:00 UTC', '^2026-02-10 09:00 UTC'];
+  const [monday, tuesday] = ['^9 Feb 2026, 09:00 UTC', '^10 Feb 2026, 09:00 UTC'];
   has('thresholds', monday, 'configuration', 'version 1: above 0.2', PSI_LIMIT.why);
   has('thresholds', tuesday, 'configuration', 'from above 0.2 to above 0.3.*Loosened', 'Seasons reach 0.25');
-  has('responses', monday, 'Driftwatch', 'Breach.*PSI.*tenure.*limit 0.2.*version 1', PSI_LIMIT.why);
-  has('responses', monday, `Model owner \\(${OWNER}\\)`, 'Snoozed until 2026-02-16', 'Waiting for the retrain');
-  has('references', monday, 'configuration', '5 Jan 2026 to 1 Feb 2026, 11,200 rows', '.');
+  has('responses', monday, 'Driftwatch', 'Breach.*PSI.*tenure.*limit of 0.2.*version 1', PSI_LIMIT.why);
+  has('responses', monday, `Model owner \\(${OWNER}\\)`, 'Snoozed until 16 Feb 2026', 'Waiting for the retrain');
+  has('references', monday, 'configuration', '5 Jan – 1 Feb 2026, 11,200 rows', '.');
   has('decisions', monday, `Risk lead \\(${RISK}\\)`, 'Approved.*What was known.*tenure', 'CRM team confirms');
   has('decisions', monday, 'Driftwatch', 'pipeline accepted.*HTTP 202', '');
 
@@ -45,6 +45,17 @@ test('the export says who, when and why for each threshold, breach, response, re
   const out = path.join(scratchFolder(), 'record.csv');
   await audit('export', 'churn', '--out', out);
   expect(fs.readFileSync(out, 'utf8').trim().split('\r\n')).toHaveLength(entries.length + 1);
+  const ofTuesday = parse((await audit('export', 'churn', '--from', '2026-02-10', '--to', '2026-02-10')).stdout);
+  expect(tableUnder(ofTuesday, 'thresholds').map(([when]) => when)).toEqual([expect.stringMatching(tuesday)]);
+  expect(tableUnder(ofTuesday, 'earlier').join()).toMatch(/version 1: above 0.2/);
+  expect(texts(ofTuesday, 'body')[0]).not.toContain('CRM team confirms');
+  const ofMonday = JSON.parse((await audit('export', 'churn', '--to', '2026-02-09', '--json')).stdout);
+  expect(ofMonday.entries).toEqual(entries.filter(({ at }) => at.startsWith('2026-02-09')));
+  for (const [range, why] of [
+    [['--from', '2026-03-01'], 'runs from 2026-02-09 to 2026-02-10'],
+    [['--from', '2026-02-10', '--to', '2026-02-09'], 'Swap'],
+  ])
+    expect(await audit('export', 'churn', ...range)).toMatchObject({ code: 2, stderr: expect.stringContaining(why) });
   expect(await audit('export', 'chrun')).toMatchObject({ code: 2, stderr: expect.stringContaining('mean "churn"') });
 });
 

@@ -72,8 +72,8 @@ test("users' text stays text in the report and its charts", async () => {
   });
   const report = await buildReport(site.sources, { ...site.model, name: MARK }, WEEK, { now: LATER });
   const plain = reportHtml(report);
-  const asJson = JSON.stringify(report, (_, value) => (ArrayBuffer.isView(value) ? [...value] : value));
-  expect(plain).toContain(`>${MARK}0</text>`);
+  const asJson = JSON.stringify(report, (_, value) => (value?.counts ? { counts: [...value.counts] } : value));
+  expect(plain).toContain(`>${MARK}0</span>`);
   fc.assert(
     fc.property(typed, (text) => {
       const swap = (_, value) => (typeof value === 'string' ? value.replaceAll(MARK, () => text) : value);

@@ -40,6 +40,10 @@ test.skipIf(skipBrowser)('the demo goes from a slash command to an approval, and
     /Model owner.*The gap has been open since June\./s,
   );
 
+  await press('Start before the trouble');
+  await page.getByText('Tue 3 Feb 2026', { exact: true }).waitFor();
+  await expect.poll(() => page.locator('#messages').innerText()).not.toContain('The gap has been open');
+
   expect(problems).toEqual([]);
   expect(await demo.interrupt()).toBe(0);
   expect(demo.output.stderr).toBe('');
@@ -76,10 +80,14 @@ test.skipIf(skipBrowser)("the sandbox shows the user's own alerts, and touches n
   expect(fs.readdirSync(home)).toEqual(['driftwatch.yaml']);
 });
 
-test('the sandbox needs no secrets, starts on the day after the data ends, and refuses what it cannot do', async () => {
+test('the sandbox needs no secrets, starts a week before the data ends, and refuses what it cannot do', async () => {
   const { home } = await configuredOffice({ churn: { review: { webhook: `\${RETRAIN_URL}` } } });
   const { url } = await startStage(['sandbox'], home);
-  expect((await (await fetch(`${url}screen`)).json()).status).toBe('Thu 12 Feb 2026');
+  expect((await (await fetch(`${url}screen`)).json()).status).toBe('Thu 5 Feb 2026');
+  expect(await runCli(['sandbox', '--date', '2026-02-01'], home)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('first usable --date is 2026-02-02'),
+  });
   expect(await runCli(['sandbox', '--date', '2999-01-01'], home)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('in the future'),

@@ -1,8 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
 import type { TaskName } from '../../config/catalog.js';
+import type { Span } from '../../days/days.js';
 import type { Evidence } from '../../reviews/evidence.js';
 import type { AuditCheck, AuditEntry } from '../../store/audit-log.js';
-import { namesIn } from './people.js';
 import { loadRenderer, type Renderer } from './render.js';
 
 export interface AuditRecord {
@@ -11,6 +11,13 @@ export interface AuditRecord {
   /** Of the whole log, since one model's entries are chained through the others'. */
   check: AuditCheck;
   entries: AuditEntry[];
+  /** The days, in UTC, that `entries` were kept to. */
+  range?: Partial<Span>;
+  /** The earlier entries that set the thresholds and references in force when the range began. */
+  inForce?: AuditEntry[];
+  /** These come from the whole log, since the model may have left the configuration. */
+  task?: TaskName;
+  people?: Record<string, string>;
 }
 
 interface Line extends Pick<AuditEntry, 'seq' | 'at' | 'kind' | 'hash'> {
@@ -32,11 +39,8 @@ const TOPICS = {
 // A spreadsheet set to another separator starts a new cell after it, even inside quotes.
 const FORMULA_START = /(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
-/** The model may have left the configuration, so its task too comes from the log. */
-function rendererFor(entries: AuditEntry[]): Renderer {
-  const lastRun = entries.findLast(({ kind }) => kind === 'run.done');
-  return loadRenderer(namesIn(entries), lastRun?.detail.task as TaskName | undefined);
-}
+const rendererFor = ({ people = {}, task }: AuditRecord): Renderer =>
+  loadRenderer(new Map(Object.entries(people)), task);
 
 function lineOf(render: Renderer, entry: AuditEntry): Line {
   const { seq, at, kind, hash, reason, detail } = entry;
@@ -55,13 +59,14 @@ function lineOf(render: Renderer, entry: AuditEntry): Line {
 }
 
 export function auditHtml(record: AuditRecord): string {
-  const render = rendererFor(record.entries);
+  const render = rendererFor(record);
   const lines = record.entries.map((entry) => ({ ...lineOf(render, entry), byPerson: entry.actor !== undefined }));
   const isAbout = (topics: string[], { kind }: Line): boolean => topics.includes(kind.split('.')[0] as string);
   const about = (topics: string[]): typeof lines => lines.filter((line) => isAbout(topics, line));
   const runs = lines.filter((line) => !isAbout(Object.values(TOPICS).flat(), line));
   return render.html('audit', {
     ...record,
+    inForce: record.inForce?.map((entry) => lineOf(render, entry)),
     first: lines[0],
     last: lines.at(-1),
     decisions: about(TOPICS.decisions),
@@ -76,8 +81,9 @@ export function auditHtml(record: AuditRecord): string {
 }
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. The JSON export has the exact text. */
-export function auditCsv({ model, entries }: AuditRecord): string {
-  const render = rendererFor(entries);
+export function auditCsv(record: AuditRecord): string {
+  const { model, entries } = record;
+  const render = rendererFor(record);
   const rows = entries.map((entry) => {
     const line = lineOf(render, entry);
     return { ...line, entry: line.seq, model, evidence: line.evidence.join('\n') };

@@ -2,95 +2,95 @@ import * as Plot from '@observablehq/plot';
 import Handlebars from 'handlebars';
 import { parseHTML } from 'linkedom';
 import type { Result } from '../../alerts/result.js';
-import { addDays, type Span } from '../../days/days.js';
-import { formatDay, formatValue, shorten } from '../format.js';
-import type { Bar } from './bars.js';
+import { addDays, type Day, daysBetween, eachDay, type Span, spanLength, windowOf } from '../../days/days.js';
+import { formatDay, formatMonth, formatValue } from '../format.js';
 
 const { document } = parseHTML('<!doctype html><html></html>');
 
 // The same colours as the keys in style.css.
-const [CURRENT, REFERENCE, LIMIT] = ['#1f5fa8', '#a3aab3', '#c0262d'];
-const WIDTH = 400;
-const MOST_DOTS = 60;
-const LABEL_LENGTH = 22;
-// An axis fitted to the bars would make a harmless wobble look like a shift.
-const SHORTEST_AXIS = 0.3;
+const [CURRENT, LIMIT] = ['#1f5fa8', '#c0262d'];
+const MOST_DOTS = 40;
+const DIGIT_WIDTH = 8;
+const MONTHS_FROM_DAYS = 100;
+const MOST_TICKS = 4;
+const LONGEST_PAUSE_DAYS = 7;
 
-/** Plot writes labels as text nodes, so its markup is safe as it is. */
-function drawn(options: Plot.PlotOptions): Handlebars.SafeString {
-  const figure = Plot.plot({ document, width: WIDTH, className: 'plot', style: { fontSize: '12px' }, ...options });
-  return new Handlebars.SafeString(String(figure));
+/** A monthly batch is drawn at the start of its month. */
+export const dayOf = ({ batches, to }: Result): Day =>
+  batches?.monthly ? windowOf(batches.to, 'month').from : (batches?.to ?? to);
+
+/** A line must not cross days on which nothing was measured. */
+const withGaps = (points: Result[]): Result[] =>
+  points.flatMap((point, at) => {
+    const isAfterPause = !point.batches && daysBetween((points[at - 1] ?? point).to, point.to) > LONGEST_PAUSE_DAYS;
+    return isAfterPause ? [{ ...point, value: null, interval: undefined }, point] : point;
+  });
+
+function timeAxis(span: Span): Plot.ScaleOptions {
+  const byMonth = spanLength(span) >= MONTHS_FROM_DAYS;
+  const days = eachDay(span).filter((day) => !byMonth || day.endsWith('-01'));
+  return {
+    type: 'utc',
+    domain: [addDays(span.from, -1), addDays(span.to, 1)].map((day) => new Date(day)),
+    ticks: days.filter((_, at) => at % Math.ceil(days.length / MOST_TICKS) === 0).map((day) => new Date(day)),
+    tickFormat: (date: Date) => (byMonth ? formatMonth : formatDay)(date.toISOString().slice(0, 10)),
+  };
 }
 
-const middleOf = ({ from, to }: Span): Date => new Date((Date.parse(from) + Date.parse(addDays(to, 1))) / 2);
-
-/** One measure over time, with its interval, limit and reference value. A window without a value leaves a gap. */
-export function trendPlot(points: Result[], period: Span): Handlebars.SafeString {
+/** One measure over time, with its interval and each day's limit. Plot writes labels as text nodes, so its markup is safe. */
+export function trendPlot(points: Result[], span: Span): Handlebars.SafeString {
   const { check } = points[0] as Result;
-  const x = middleOf;
+  const x = (result: Result): Date => new Date(dayOf(result));
+  const label = (value: number | null | undefined): string => formatValue(check, value);
+  const longest = Math.max(
+    4,
+    ...points.flatMap(({ value, limit }) => [value, limit?.value].map((one) => label(one).length)),
+  );
+  const line = withGaps(points);
   const dotted = points.filter(({ status }) => points.length <= MOST_DOTS || status === 'breach');
-  return drawn({
-    height: 190,
-    marginLeft: 56,
-    marginRight: 26,
+  const figure = Plot.plot({
+    document,
+    className: 'plot',
+    style: { fontSize: '12px' },
+    width: 360,
+    height: 170,
+    marginLeft: 20 + DIGIT_WIDTH * longest,
+    marginRight: 32,
     marginTop: 10,
     marginBottom: 24,
-    x: {
-      type: 'utc',
-      domain: [new Date(period.from), new Date(addDays(period.to, 1))],
-      ticks: 4,
-      tickFormat: (date: Date) => formatDay(date.toISOString().slice(0, 10)),
-    },
+    x: timeAxis(span),
     y: {
       label: null,
       grid: true,
       nice: true,
       ticks: 4,
       zero: check === 'row_count' || check === 'psi',
-      tickFormat: (value: number) => formatValue(check, value),
+      tickFormat: label,
     },
     marks: [
-      Plot.areaY(points, {
+      Plot.areaY(line, {
         x,
         y1: ({ interval }: Result) => interval?.[0],
         y2: ({ interval }: Result) => interval?.[1],
         fill: CURRENT,
         fillOpacity: 0.15,
       }),
-      Plot.lineY(points, { x, y: 'baseline', stroke: REFERENCE, strokeWidth: 2 }),
       // A limit on both sides shows only the side that the value is on, so each side is a line of its own.
       ...['above', 'below'].map((side) =>
         Plot.lineY(
           points.filter(({ limit }) => limit?.side === side),
-          { x, y: ({ limit }: Result) => limit?.value, stroke: LIMIT, strokeDasharray: '5 4' },
+          { x, y: ({ limit }: Result) => limit?.value, stroke: LIMIT, strokeWidth: 1, strokeDasharray: '5 4' },
         ),
       ),
-      Plot.lineY(points, { x, y: 'value', stroke: CURRENT, strokeWidth: 2 }),
-      Plot.dot(dotted, { x, y: 'value', fill: ({ status }: Result) => (status === 'breach' ? LIMIT : CURRENT) }),
+      Plot.lineY(line, { x, y: 'value', stroke: CURRENT, strokeWidth: 1.5 }),
+      Plot.dot(dotted, {
+        x,
+        y: 'value',
+        r: 2.5,
+        fill: ({ status }: Result) => (status === 'breach' ? LIMIT : CURRENT),
+      }),
     ],
     color: { type: 'identity' },
   });
-}
-
-/** Each group of values as a share of the reference and of the current rows. */
-export function comparisonPlot(bars: Bar[]): Handlebars.SafeString {
-  const longest = Math.max(SHORTEST_AXIS, ...bars.flatMap(({ reference, current }) => [reference, current]));
-  const y = (_: Bar, index: number): number => index;
-  return drawn({
-    height: 34 + 22 * bars.length,
-    marginLeft: 150,
-    marginTop: 4,
-    marginBottom: 24,
-    x: { label: null, grid: true, ticks: 4, tickFormat: '~%', domain: [0, longest] },
-    y: {
-      type: 'band',
-      label: null,
-      tickSize: 0,
-      tickFormat: (index: number) => shorten(bars[index]?.label.replace(/\s+/g, ' ') ?? '', LABEL_LENGTH),
-    },
-    marks: [
-      Plot.barX(bars, { x: 'reference', y, fill: REFERENCE, insetBottom: 10 }),
-      Plot.barX(bars, { x: 'current', y, fill: CURRENT, insetTop: 10 }),
-    ],
-  });
+  return new Handlebars.SafeString(String(figure));
 }

@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import Handlebars from 'handlebars';
 import type { TaskName } from '../../config/catalog.js';
+import type { DatedSpan } from '../../days/days.js';
+import { formatDate, formatSpan } from '../format.js';
 import { helpersFor } from '../helpers.js';
 import { forTask, loadWording, unescaped } from '../wording.js';
 
@@ -9,10 +11,16 @@ const FOLDER = new URL('../../../templates/html/', import.meta.url);
 
 // The bot's other helpers write Slack's markup.
 const PLAIN_HELPERS = new Set(
-  'is given count list readable pastLimit metric date number percent measure apart'.split(' '),
+  'is given count list readable expectation metric date month number percent money measure apart'.split(' '),
 );
 
 const wording = loadWording();
+
+/** A document is read long after it is made, so its dates always have their year. */
+function withYear(span: DatedSpan, joiner?: unknown): string {
+  const text = formatSpan(span).replace(/ ?– ?/, (dash) => (typeof joiner === 'string' ? ` ${joiner} ` : dash));
+  return /\d{4}$/.test(text) ? text : `${text} ${(span.batches ?? span).to.slice(0, 4)}`;
+}
 
 export interface Renderer {
   /** Every value is escaped, but for the charts. */
@@ -28,9 +36,12 @@ export function loadRenderer(names: Map<string, string>, task?: TaskName): Rende
   const helpers = {
     ...Object.fromEntries(Object.entries(helpersFor(words)).filter(([name]) => PLAIN_HELPERS.has(name))),
     say: words,
-    health: (state: string) => words(`health.${state}`, {}),
+    /** `(named "now" state)` is the name of a part, such as `now.ok`. */
+    named: (...args: unknown[]) => args.slice(0, -1).join('.'),
+    dates: withYear,
+    isOneDate: (span: DatedSpan) => !formatSpan(span).includes('–'),
     person: (id: string) => (names.has(id) ? `${names.get(id)} (${id})` : id),
-    instant: (at: unknown) => `${String(at).slice(0, 10)} ${String(at).slice(11, 16)} UTC`,
+    instant: (at: unknown) => `${formatDate(String(at).slice(0, 10))}, ${String(at).slice(11, 16)} UTC`,
   } as Record<string, Handlebars.HelperDelegate>;
 
   const renderer = (options: CompileOptions): Renderer['html'] => {

@@ -1,113 +1,93 @@
+import { HEALTHS, type Health } from '../../account/account.js';
+import { spokenFor } from '../../account/readings.js';
 import type { Result } from '../../alerts/result.js';
-import { headlineMetric, type Model, type Threshold } from '../../config/model.js';
-import type { Day, Span } from '../../days/days.js';
-import type { Alert, FeatureDrift } from '../../explain/findings.js';
+import { headlineMetric } from '../../config/model.js';
 import type { Compared } from '../../measures/columns.js';
-import type { Timeline } from '../../measures/timeline.js';
-import { groupBy } from '../group-by.js';
 import { barsOf } from './bars.js';
-import { breachesIn, headlinesOf, stateOf, trendsOf, watchesIn } from './measures.js';
-import { comparisonPlot, trendPlot } from './plots.js';
+import { episodeChart, leadingReadings, trendCharts } from './charts.js';
 import { loadRenderer } from './render.js';
+import type { InputRecord, Report, ToldEpisode } from './report-data.js';
+import { storyOf, withWhy } from './story.js';
 
-export interface Period extends Span {
-  results: Result[];
-  blocked: Day[];
+const MOST_COMPARISONS = 12;
+// Bars fitted to the longest would make a harmless wobble look like a shift.
+const SHORTEST_AXIS = 0.3;
+
+/** What is open comes first, and nothing comes twice. */
+function figuresOf({ account, model }: Report): Result[] {
+  const { findings, metrics, measures, watching, moved } = account;
+  const all = [
+    ...findings.map(({ latest }) => latest),
+    ...[measures.realised, measures.estimated, measures.gap],
+    ...metrics.filter(({ subject }) => subject === headlineMetric(model)),
+    ...[measures.mean_score, measures.psi, ...watching, ...moved],
+  ].filter((result) => result !== undefined);
+  return [
+    ...new Map(all.map((one) => [JSON.stringify([one.check, one.subject, one.segment, one.version]), one])).values(),
+  ];
 }
 
-export interface FeatureRecord extends FeatureDrift {
-  sensitive: boolean;
-  /** Absent for a sensitive feature, and for one that could not be judged. */
-  compared?: Compared;
+/** The days of the report as a band of colour, and how many were in each state. */
+function bandOf({ states }: Report): object {
+  const runs: { state: Health; from: string; to: string; days: number }[] = [];
+  for (const { day, state } of states) {
+    const last = runs.at(-1);
+    if (last?.state === state) Object.assign(last, { to: day, days: last.days + 1 });
+    else runs.push({ state, from: day, to: day, days: 1 });
+  }
+  const counts = HEALTHS.map((state) => ({ state, days: states.filter((one) => one.state === state).length }));
+  return { runs, counts: counts.filter(({ days }) => days > 0).reverse() };
 }
 
-export interface Report {
-  model: Model;
-  period: Span;
-  /** The last day with predictions, if that was long ago. */
-  stoppedOn?: Day;
-  madeAt: string;
-  references: Timeline['references'];
-  /** Oldest first. The first and last may be parts of windows. */
-  windows: Period[];
-  /** The last days of the period. What needs labels is measured on the last days that have them. */
-  recent: Period;
-  segments: Result[];
-  /** Worst first. */
-  features: FeatureRecord[];
-  alerts: Alert[];
-  blocked: Day[];
-  thresholds: Threshold[];
-  names: Map<string, string>;
-}
-
-const MOST_TRENDS = 40;
-const MOST_COMPARISONS = 24;
-const MOST_EXPLAINED = 4;
-// Longer tables start folded.
-const OPEN_ROWS = 30;
-
-function summaryOf({ model, recent, thresholds }: Report): object {
-  const breaches = breachesIn(model, recent.results);
-  const firsts = groupBy(breaches, ({ threshold }) => threshold ?? '').map(([first]) => first);
-  const explained = firsts.slice(0, MOST_EXPLAINED);
+function episodeCard(report: Report, episode: ToldEpisode): object {
+  const leading = leadingReadings(episode);
   return {
-    ...recent,
-    state: stateOf(recent.results, recent.blocked.length),
-    headlines: headlinesOf(model, recent.results),
-    explained: explained.map((result) => ({ result, threshold: thresholds.find(({ id }) => id === result.threshold) })),
-    watches: watchesIn(recent.results).slice(0, MOST_EXPLAINED),
-    others: breaches.filter((result) => !explained.includes(result)),
+    ...withWhy(episode, report.account.hasLabels),
+    measured: episode.changes.filter(({ way }) => way !== 'otherwise'),
+    leading,
+    others: episode.readings.filter((reading) => !leading.includes(reading)),
+    charts: leading.flatMap((reading) => episodeChart(report, episode, reading)),
   };
 }
 
-function windowRows({ model, windows }: Report): object[] {
-  return windows.toReversed().flatMap(({ from, to, results, blocked }) =>
-    headlinesOf(model, results).map((headline) => {
-      const own = results.filter(({ version }) => version === undefined || version === headline.version);
-      return {
-        ...headline,
-        from,
-        to,
-        blocked,
-        state: stateOf(own, blocked.length),
-        breaches: breachesIn(model, own),
-        watches: watchesIn(own),
-      };
-    }),
-  );
+function comparisonOf(input: InputRecord): object {
+  const bars = barsOf(input.compared as Compared);
+  const axis = Math.max(SHORTEST_AXIS, ...bars.flatMap(({ reference, current }) => [reference, current]));
+  const width = (share: number): string => ((100 * share) / axis).toFixed(1);
+  return { ...input, bars: bars.map((bar) => ({ ...bar, widths: [width(bar.reference), width(bar.current)] })) };
+}
+
+/** A built-in limit is learned, so it is given as it was applied to the figures in this report. */
+function thresholdRows({ thresholds, model, account, inputs }: Report, figures: Result[]): object[] {
+  const readings = new Set([...figures, ...spokenFor(account.findings, account), ...inputs.map(({ psi }) => psi)]);
+  return thresholds.map((threshold) => ({
+    ...threshold,
+    owner: threshold.owner ?? model.owner,
+    applied: [...readings].filter(
+      (one) => one.limit && one.threshold === threshold.id && (threshold.builtIn || threshold.drop),
+    ),
+  }));
 }
 
 export function reportHtml(report: Report): string {
-  const { model, period, windows, features, alerts, thresholds } = report;
-  const render = loadRenderer(report.names, model.task);
-  const trends = trendsOf(
-    model,
-    windows.map(({ results }) => results),
-  );
-  const rest = render.text('other-values', {});
+  const { model, inputs, episodes, windows } = report;
+  const figures = figuresOf(report);
   // The features that can alert are drawn before any other, however far the others have moved.
-  const drawn = features
+  const drawn = inputs
     .filter(({ compared }) => compared)
     .sort((a, b) => Number(b.top) - Number(a.top))
     .slice(0, MOST_COMPARISONS);
-  return render.html('report', {
+  return loadRenderer(report.names, model.task).html('report', {
     ...report,
     headlineMetric: headlineMetric(model),
-    hasScore: model.task !== 'multiclass',
-    summary: summaryOf(report),
-    trends: trends.slice(0, MOST_TRENDS).map((points) => ({ ...points[0], plot: trendPlot(points, period) })),
-    undrawnTrends: Math.max(0, trends.length - MOST_TRENDS),
-    windows: windowRows(report),
-    segments: headlinesOf(model, report.segments),
-    comparisons: drawn.map((one) => ({ ...one, plot: comparisonPlot(barsOf(one.compared as Compared, rest)) })),
-    features: features.map((one) => ({ ...one, missing: one.beside.find(({ check }) => check === 'null_rate') })),
-    alerts: alerts.toReversed(),
-    thresholds: thresholds.map((threshold) => ({ ...threshold, owner: threshold.owner ?? model.owner })),
-    open: {
-      windows: windows.length <= 2 * OPEN_ROWS,
-      features: features.length <= OPEN_ROWS,
-      alerts: alerts.length <= OPEN_ROWS,
-    },
+    story: storyOf(report),
+    band: bandOf(report),
+    episodes: episodes.toReversed().map((episode) => episodeCard(report, episode)),
+    figures,
+    trends: trendCharts(report),
+    windows: windows.toReversed(),
+    comparisons: drawn.map(comparisonOf),
+    inputs: inputs.map((one) => ({ ...one, missing: one.beside.find(({ check }) => check === 'null_rate') })),
+    thresholds: thresholdRows(report, figures),
   });
 }

@@ -6,13 +6,13 @@ import { UserError } from '../../config/errors.js';
 import { parseConfig } from '../../config/load.js';
 import type { Config } from '../../config/model.js';
 import { dayAt } from '../../days/days.js';
-import { openWarehouses } from '../../warehouse/warehouses.js';
+import { openWarehouses, type Warehouses } from '../../warehouse/warehouses.js';
 import type { PageControls } from '../page/page.js';
 import type { Simulation } from '../simulation.js';
-import { openStage, type Stage } from '../stage.js';
-import { LAST_DAY, OPENING_DAY } from './calendar.js';
+import { openStage, type Scene, type Stage } from '../stage.js';
+import { BEFORE_THE_TROUBLE, LAST_DAY, OPENING_DAY } from './calendar.js';
 import { churnTable } from './churn.js';
-import { incidentsTable } from './incidents.js';
+import { hostFailureTable } from './host-failure.js';
 import { writeParquet } from './table.js';
 
 const CONFIGURATION = new URL('../../../assets/demo/driftwatch.yaml', import.meta.url);
@@ -28,18 +28,26 @@ const PEOPLE = {
   channels: [{ id: 'C0MODELS', name: 'ml-models' }],
 };
 
-const INTRO = `The real bot, on generated data. The churn model has been decaying for a year: scroll up for its breach, and approve or reject its review.
-Next day breaks the incident model's feed, and its flagged share jumps. Repair it, and move on a week to see it recover. Two weeks in, its fleet changes.`;
+const JANUARY = `The real bot, on generated data. churn has decayed for a year: scroll up for its breach and its review, or start before the trouble and watch it happen.
+Next day breaks the feed of host_failure. Repair it, and move on a week to see it recover. Two weeks in, its fleet changes.`;
+
+const YEAR = `It is February, and churn is well. Press Next month to walk its year, and open the incident's thread as it grows.
+First the mean score creeps up. Then outcomes arrive, and show a gap from what the scores promised. Only at the end does an input pass a PSI of 0.2.`;
 
 const SUGGESTIONS = [
-  '/drift psi churn 31d',
+  '/drift psi churn',
   '/drift perf churn',
   '/drift why churn',
   '/drift plan',
   '/drift backtest churn 52w',
-  '/drift review incidents',
   '/drift help',
 ];
+
+/** The bot may be reading the file, so it is replaced in one step. */
+async function writeFeed(folder: string, state: { repaired: boolean }): Promise<void> {
+  await writeParquet(path.join(folder, 'next.parquet'), hostFailureTable(state));
+  await rename(path.join(folder, 'next.parquet'), path.join(folder, 'host_failure.parquet'));
+}
 
 function storyButtons(simulation: Simulation, folder: string, yaml: string): PageControls['buttons'] {
   let [repaired, lowered] = [false, false];
@@ -47,9 +55,7 @@ function storyButtons(simulation: Simulation, folder: string, yaml: string): Pag
     if (repaired || dayAt(simulation.now(), 'UTC') <= OPENING_DAY) {
       throw new UserError(repaired ? 'The feed is sound.' : 'Nothing is broken yet. Press Next day.');
     }
-    // The bot may be reading the file, so it is replaced in one step.
-    await writeParquet(path.join(folder, 'repaired.parquet'), incidentsTable({ repaired: true }));
-    await rename(path.join(folder, 'repaired.parquet'), path.join(folder, 'incidents.parquet'));
+    await writeFeed(folder, { repaired: true });
     repaired = true;
     await simulation.advance({ hours: 1 });
   }
@@ -67,6 +73,40 @@ function storyButtons(simulation: Simulation, folder: string, yaml: string): Pag
 const configIn = (folder: string, yaml: string): Config =>
   parseConfig(yaml, path.join(folder, 'driftwatch.yaml'), { env: {}, webhooks: false });
 
+/** January has both models. The year that led to it has churn alone, and each has a button to the other. */
+function openingScene(folder: string, yaml: string, warehouses: Warehouses): Scene {
+  const config = configIn(folder, yaml);
+  const common = { warehouses, people: PEOPLE, title: 'Driftwatch demo' };
+  const january: Scene = {
+    ...common,
+    config,
+    start: new Date(`${OPENING_DAY}T09:00:00Z`),
+    lastDay: LAST_DAY,
+    ending: 'The generated data ends here.',
+    steps: ['Next day', 'Next week'],
+    intro: JANUARY,
+    suggestions: [...SUGGESTIONS, '/drift review host_failure'],
+    buttons: (simulation, play) => [
+      ...storyButtons(simulation, folder, yaml),
+      { label: 'Start before the trouble', run: () => play(year) },
+    ],
+  };
+  const year: Scene = {
+    ...common,
+    config: { ...config, models: config.models.filter(({ name }) => name === 'churn') },
+    start: new Date(`${BEFORE_THE_TROUBLE}T09:00:00Z`),
+    lastDay: OPENING_DAY,
+    ending: 'The year is over. Skip to January for a second model, whose feed breaks.',
+    steps: ['Next week', 'Next month'],
+    intro: YEAR,
+    suggestions: SUGGESTIONS,
+    buttons: (_, play) => [
+      { label: 'Skip to January', run: () => writeFeed(folder, { repaired: false }).then(() => play(january)) },
+    ],
+  };
+  return january;
+}
+
 /** Reads nothing of the user's, and writes only to a temporary folder. */
 export async function openDemo(port: number): Promise<Stage> {
   const folder = await mkdtemp(path.join(tmpdir(), 'driftwatch-demo-'));
@@ -74,28 +114,16 @@ export async function openDemo(port: number): Promise<Stage> {
   process.once('exit', remove);
   const yaml = await readFile(CONFIGURATION, 'utf8');
   await writeParquet(path.join(folder, 'churn.parquet'), churnTable());
-  await writeParquet(path.join(folder, 'incidents.parquet'), incidentsTable({ repaired: false }));
+  await writeFeed(folder, { repaired: false });
   const warehouses = openWarehouses();
-  const stage = await openStage({
-    config: configIn(folder, yaml),
-    warehouses,
-    people: PEOPLE,
-    start: new Date(`${OPENING_DAY}T09:00:00Z`),
-    lastDay: LAST_DAY,
-    ending: 'The generated data ends here. Start the demo again to go back.',
-    buttons: (simulation) => storyButtons(simulation, folder, yaml),
-    port,
-    title: 'Driftwatch demo',
-    intro: INTRO,
-    suggestions: SUGGESTIONS,
-  });
-  return {
-    ...stage,
+  const stage = await openStage(openingScene(folder, yaml, warehouses), port);
+  const { close } = stage;
+  return Object.assign(stage, {
     async close() {
-      await stage.close();
+      await close();
       await warehouses.close();
       process.off('exit', remove);
       remove();
     },
-  };
+  });
 }

@@ -22,9 +22,7 @@ export interface PageDocument {
   html(): Promise<string>;
 }
 
-export interface PageOptions {
-  /** 0 picks a free port. */
-  port: number;
+export interface PageContent {
   title?: string;
   intro?: string;
   /** Whole commands, such as `/drift psi`. */
@@ -35,8 +33,15 @@ export interface PageOptions {
   timeZone?: string;
 }
 
+export interface PageOptions extends PageContent {
+  /** 0 picks a free port. */
+  port: number;
+}
+
 export interface Page {
   url: string;
+  /** Shows another workspace at the same address. */
+  show(slack: StandIn, content: PageContent): void;
   close(): Promise<void>;
 }
 
@@ -59,25 +64,25 @@ function reply(response: ServerResponse, status: number, body: object): void {
 }
 
 /** Serves a Slack-like page for the stand-in, on loopback. */
-export async function startPage(slack: StandIn, options: PageOptions): Promise<Page> {
-  const {
-    title = 'Driftwatch sandbox',
-    intro = '',
-    suggestions = [],
-    controls,
-    documents = [],
-    timeZone = 'UTC',
-  } = options;
+export async function startPage(first: StandIn, options: PageOptions): Promise<Page> {
   // Imported here so that commands without a page never load React.
   const { Surfaces } = await import('./surfaces.js');
-  const surfaces = new Surfaces(slack.workspace, timeZone);
+  const stageFor = (
+    slack: StandIn,
+    content: PageContent,
+  ): PageContent & { slack: StandIn; surfaces: InstanceType<typeof Surfaces> } => ({
+    ...content,
+    slack,
+    surfaces: new Surfaces(slack.workspace, content.timeZone ?? 'UTC'),
+  });
+  let shown = stageFor(first, options);
   const files = staticFiles();
   let changes = 0;
   let busy = false;
   const countChange = (): number => ++changes;
 
   async function runControl(index: number): Promise<object> {
-    const button = controls?.buttons[index];
+    const button = shown.controls?.buttons[index];
     if (!button) throw new Error('There is no such control.');
     if (busy) throw new Error('The last step is still running.');
     busy = true;
@@ -93,7 +98,7 @@ export async function startPage(slack: StandIn, options: PageOptions): Promise<P
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     let sent = '';
     const timer = setInterval(() => {
-      const state = JSON.stringify([changes, busy, controls?.status()]);
+      const state = JSON.stringify([changes, busy, shown.controls?.status()]);
       if (state !== sent) response.write(`data: ${state}\n\n`);
       sent = state;
     }, UPDATE_EVERY_MS);
@@ -104,6 +109,15 @@ export async function startPage(slack: StandIn, options: PageOptions): Promise<P
     response.setHeaders(new Map(Object.entries(SECURITY_HEADERS)));
     if (!isOwnOrigin(request, port)) return reply(response, 403, { error: `Open this page at ${url}` });
     const { pathname, searchParams } = new URL(request.url ?? '/', url);
+    const {
+      slack,
+      surfaces,
+      title = 'Driftwatch sandbox',
+      intro = '',
+      suggestions = [],
+      controls,
+      documents = [],
+    } = shown;
 
     if (request.method === 'POST' && pathname === '/act') {
       if (!(Number(request.headers['content-length']) <= LARGEST_BODY)) {
@@ -149,12 +163,18 @@ export async function startPage(slack: StandIn, options: PageOptions): Promise<P
   });
   const port = await listenOnLoopback(server, options.port);
   const url = `http://127.0.0.1:${port}/`;
-  slack.workspace.on('change', countChange);
+  first.workspace.on('change', countChange);
 
   return {
     url,
+    show(slack, content) {
+      shown.slack.workspace.off('change', countChange);
+      shown = stageFor(slack, content);
+      slack.workspace.on('change', countChange);
+      countChange();
+    },
     close() {
-      slack.workspace.off('change', countChange);
+      shown.slack.workspace.off('change', countChange);
       return shutDown(server);
     },
   };

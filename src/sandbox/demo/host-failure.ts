@@ -20,19 +20,19 @@ const hundredths = (value: number): number => Math.round(100 * value) / 100;
  * Each host is scored once a day. On the opening day a join starts to lose the load of some hosts, unless it is
  * `repaired`. Two weeks on, the fleet moves to smaller machines, which run hotter and fail no more often.
  */
-export function incidentsTable({ repaired }: { repaired: boolean }): Table {
+export function hostFailureTable({ repaired }: { repaired: boolean }): Table {
   const random = randomLcg(0.14);
   const normal = randomNormal.source(random)();
   const rows = eachDay({ from: '2026-11-02', to: LAST_DAY }).flatMap((day) =>
     Array.from({ length: HOSTS }, (_, host) => {
       const [cpu, memory, load, disk] = [normal(), normal(), normal(), normal()];
-      const incident = random() < sigmoid(logitOf(cpu, memory, load, disk));
+      const failed = random() < sigmoid(logitOf(cpu, memory, load, disk));
       const hotter = day >= SMALLER_MACHINES_FROM ? MACHINE_SHIFT : 0;
       const lost = !repaired && day >= OPENING_DAY && host < LOST_SHARE * HOSTS;
       return [
         day,
         sigmoid(logitOf(cpu + hotter, memory + hotter, lost ? 0 : load, disk) + (lost ? SILENT_HOST_LOGIT : 0)),
-        Number(incident),
+        Number(failed),
         hundredths(100 * sigmoid(0.6 * (cpu + hotter))),
         hundredths(100 * sigmoid(0.4 + 0.5 * (memory + hotter))),
         lost ? null : hundredths(2 * Math.exp(0.5 * load)),
@@ -40,7 +40,7 @@ export function incidentsTable({ repaired }: { repaired: boolean }): Table {
       ];
     }),
   );
-  const columns = `scored_on date, incident_score double, was_incident integer, cpu_p95 double, mem_p95 double,
+  const columns = `scored_on date, failure_score double, failed integer, cpu_p95 double, mem_p95 double,
     load1_mean double, disk_wait_ms double`;
   return { columns, rows };
 }
