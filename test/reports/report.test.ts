@@ -136,7 +136,7 @@ test('a regression is told by its errors, with no word of scores or ranking', as
   const page = parse(await modelReport(site.sources, site.model, {}, { now: LATER }));
   expect(texts(page, '.verdict')[0]).toContain("the model's errors grew");
   expect(tableUnder(page, 'figures').join()).toMatch(/Realised MAE,9\b/);
-  expect(texts(page, 'body')[0].match(/.{0,40}(score|\brank(s|ed|ing)|AUC).{0,40}/gi)).toBeNull();
+  expect(texts(page, 'body')[0].match(/.{0,40}(scor(e|ing)|\brank(s|ed|ing)|AUC).{0,40}/gi)).toBeNull();
 });
 
 test('500 features are all listed, and only the first few drawn', async () => {
