@@ -8,7 +8,7 @@ import { readReview, reviewsWithCallDue, saveReview } from '../store/reviews.js'
 import { recordReview, replyToReview } from '../threads/track-review.js';
 import { type Payload, postWebhook } from './webhook.js';
 
-function approval(review: Review, key: string): Payload {
+export function approval(review: Review, key: string): Payload {
   const { model, number, approvals, evidence } = review;
   const values = {
     model,

@@ -31,7 +31,7 @@ export interface Payload {
   values?: Record<string, string>;
 }
 
-function webhookRequest(
+export function webhookRequest(
   webhook: Webhook,
   { key, standard, values = {} }: Payload,
   now: Date,

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { approval } from '../../src/delivery/call-pipelines.js';
 import { webhookRequest } from '../../src/delivery/webhook.js';
 import { everythingIn } from '../store/contents.js';
 import { newDatabase } from '../support/database.js';
@@ -36,7 +37,8 @@ it("keeps any reason as text in the webhook's body", () => {
   const url = 'http://127.0.0.1/retrain';
   const property = fc.property(fc.oneof(awkward, fc.string({ unit: 'binary' })), (reason) => {
     const review = { model: 'churn', number: 1, approvals: [{ by: RISK, reason }], evidence: { findings: [] } };
-    const sent = (body) => JSON.parse(webhookRequest({ url, headers: {}, body }, review, 'key', new Date(0), '').body);
+    const sent = (body) =>
+      JSON.parse(webhookRequest({ url, headers: {}, body }, approval(review, 'key'), new Date(0), '').body);
     expect(sent(undefined)).toMatchObject({ model: 'churn', reason });
     expect(sent({ conf: ['{{model}}: {{reason}}'] })).toEqual({ conf: [`churn: ${reason}`] });
   });
