@@ -14,6 +14,8 @@ import {
 } from '../days/days.js';
 import { loadTimeline } from '../history/load-timeline.js';
 import type { RunOptions, Sources } from '../history/sources.js';
+import type { Mute } from '../incidents/mutes.js';
+import type { Timeline } from '../measures/timeline.js';
 import { namesIn } from '../messages/html/people.js';
 import { reportHtml } from '../messages/html/report.js';
 import type { Report } from '../messages/html/report-data.js';
@@ -52,20 +54,13 @@ async function spanOf(
   return { period: completeSpan(model, { from, to }, now), stoppedOn };
 }
 
-/** The model's account on each day of a span, under today's thresholds and reference. What was said at the time is in the audit log. */
-export async function buildReport(
-  sources: Sources,
-  model: Model,
-  asked: Partial<Span>,
-  options: RunOptions,
-): Promise<Report> {
-  const { period, stoppedOn } = await spanOf(sources, model, asked, options.now);
-  // A short report is a part of the usual one, so trouble that began before it keeps its date.
-  const judged = { from: earlier(period.from, usualStart(model, period.to)), to: period.to };
-  const timeline = await loadTimeline(sources, model, judged, options);
-  const chronicle = await chronicleOf(timeline, withLeadIn(timeline, judged), options);
-  const state = await readState(sources.store, model.name);
-  const mutes = state?.progress?.through === period.to ? state.mutes : [];
+/** A short report is a part of the usual one, so trouble that began before it keeps its date. */
+const judgedFor = (model: Model, { from, to }: Span): Span => ({ from: earlier(from, usualStart(model, to)), to });
+
+/** The model's account on each day of a period. `mutes` are those in force on its last day. */
+export async function reportOn(timeline: Timeline, period: Span, options: RunOptions, mutes?: Mute[]): Promise<Report> {
+  const { model, references } = timeline;
+  const chronicle = await chronicleOf(timeline, withLeadIn(timeline, judgedFor(model, period)), options);
   const account = accountOf(model, chronicle.ledger, { mutes });
   const days = chronicle.days.filter(({ day }) => day >= period.from);
   const episodes = episodesOf(timeline, chronicle, account).filter(({ ended = period.to }) => ended >= period.from);
@@ -73,9 +68,8 @@ export async function buildReport(
   return {
     model,
     period,
-    stoppedOn,
     madeAt: options.now.toISOString(),
-    references: timeline.references,
+    references,
     account,
     states: days.map(({ day, account: { health } }) => ({ day, state: health })),
     episodes,
@@ -85,8 +79,22 @@ export async function buildReport(
     inputs: inputsOf(timeline, account),
     segments: segmentsOf(timeline, account),
     thresholds: wordedThresholds(loadWording(), model),
-    names: namesIn(await readAudit(sources.store, model.name)),
+    names: new Map(),
   };
+}
+
+/** Under today's thresholds and reference. What was said at the time is in the audit log. */
+export async function buildReport(
+  sources: Sources,
+  model: Model,
+  asked: Partial<Span>,
+  options: RunOptions,
+): Promise<Report> {
+  const { period, stoppedOn } = await spanOf(sources, model, asked, options.now);
+  const timeline = await loadTimeline(sources, model, judgedFor(model, period), options);
+  const state = await readState(sources.store, model.name);
+  const report = await reportOn(timeline, period, options, state?.progress?.through === period.to ? state.mutes : []);
+  return { ...report, stoppedOn, names: namesIn(await readAudit(sources.store, model.name)) };
 }
 
 export async function modelReport(

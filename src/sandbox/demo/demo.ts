@@ -31,7 +31,7 @@ const PEOPLE = {
 const JANUARY = `The real bot, on generated data. churn has decayed for a year: scroll up for its breach and its review, or start before the trouble and watch it happen.
 Next day breaks the feed of host_failure. Repair it, and move on a week to see it recover. Two weeks in, its fleet changes.`;
 
-const YEAR = `It is February, and churn is well. Press Next month to walk its year, and open the incident's thread as it grows.
+const YEAR = `The year starts in February, with churn well. Press Next month to walk it; each digest links to the incident's thread.
 First the mean score creeps up. Then outcomes arrive, and show a gap from what the scores promised. Only at the end does an input pass a PSI of 0.2.`;
 
 const SUGGESTIONS = [
