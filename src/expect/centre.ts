@@ -10,11 +10,11 @@ export const recentLessons = (length: number): number => (length < 7 ? 93 : 25);
 // Of a normal: its standard deviation over its median deviation, and the same for a median's error over a mean's.
 const [MAD_TO_SD, MEDIAN_ERROR] = [1.4826, 1.2533];
 
-/** How many of the lessons, which are newest first, make the recent level. */
+/** How many of the lessons, which are nearest first, make the recent level. */
 function recentCount(past: Lesson[], span: Days): number {
-  const oldest = (past[0] as Lesson).to - Math.max(LEVEL.days, LEVEL.spans * lengthOf(span));
+  const [nearest, reach] = [(past[0] as Lesson).to, Math.max(LEVEL.days, LEVEL.spans * lengthOf(span))];
   let count = Math.min(LEVEL.lessons, past.length);
-  while (count < past.length && (past[count] as Lesson).to > oldest) count++;
+  while (count < past.length && Math.abs((past[count] as Lesson).to - nearest) < reach) count++;
   return count;
 }
 
@@ -35,7 +35,7 @@ function trend(past: Lesson[], count: number): number {
   const block = ((count >> 1) - 1) | 1;
   if (block < 3 || past.length < 3 * block) return 0;
   const [last, second, first] = [0, 1, 2].map((place) => middleOf(past, place * block, (place + 1) * block));
-  if (!last || !second || !first || !(last.day > second.day && second.day > first.day)) return 0;
+  if (!last || !second || !first) return 0;
   const [late, early] = [
     (last.level - second.level) / (last.day - second.day),
     (second.level - first.level) / (second.day - first.day),
@@ -49,15 +49,16 @@ export interface Level {
   inflation: number;
 }
 
-/** The median of the last few weeks, carried along its trend. `past` is newest first. */
+/** The median of the last few weeks, carried along its trend. `past` is nearest first. */
 export function recentLevel(past: Lesson[], span: Days): Level {
   if (past.length === 0) return { level: 0, inflation: 1 };
   const count = recentCount(past, span);
   const { level, day } = middleOf(past, 0, count);
-  const [newest, oldest] = [past[0] as Lesson, past[count - 1] as Lesson];
+  const nearest = (past[0] as Lesson).to;
+  const covered = Math.abs(nearest - (past[count - 1] as Lesson).to) + lengthOf(span);
   // Through a long incident nothing is learned, and a trend that ran on would become the only thing expected.
-  const ahead = Math.min(span.to, newest.to + (newest.to - oldest.to) + lengthOf(span)) - day;
-  const spans = Math.min(count, (Math.abs(newest.to - oldest.to) + lengthOf(span)) / lengthOf(span));
+  const ahead = Math.min(span.to, nearest + covered) - day;
+  const spans = Math.min(count, covered / lengthOf(span));
   return { level: level + trend(past, count) * ahead, inflation: 1 + MEDIAN_ERROR ** 2 / spans };
 }
 

@@ -25,7 +25,7 @@ export interface Expectation {
 }
 
 /**
- * The one place where what is usual is decided. `past` is the latest lessons, newest first. `cycle` is given for a span
+ * The one place where what is usual is decided. `past` is the latest lessons, nearest first. `cycle` is given for a span
  * whose days each have their own.
  */
 export function expect(

@@ -64,8 +64,8 @@ export function isLessonDay(day: Day, dayWithRowsBefore: Day | undefined, length
 }
 
 /**
- * Up to `most` lessons that a span can draw on, newest first: those of the reference, and those within `memory` days.
- * A span of the reference has later ones too, which follow the earlier, nearest first.
+ * Up to `most` lessons that a span can draw on, nearest first: those of the reference, and those within `memory` days.
+ * A span in the first half of the reference has too little past, and draws on what came after it instead.
  */
 export function pastOf(lessons: Lesson[], span: Days, memory: number, most = Number.POSITIVE_INFINITY): Lesson[] {
   const [earlier, later]: [Lesson[], Lesson[]] = [[], []];
@@ -76,5 +76,5 @@ export function pastOf(lessons: Lesson[], span: Days, memory: number, most = Num
     else if (lesson.to >= span.from) continue;
     else if (lesson.to > span.to - memory || lesson.teachesFrom === ALWAYS) earlier.push(lesson);
   }
-  return later.length > 0 ? [...earlier, ...later.reverse()] : earlier;
+  return later.length > earlier.length ? later.reverse().slice(0, most) : earlier;
 }

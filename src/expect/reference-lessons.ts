@@ -7,7 +7,7 @@ import { TAIL } from './spread.js';
 const MOST_BROKEN = 0.3;
 const NORMAL_QUANTILE = 1.036;
 
-/** Fills in each lesson of a reference from all the others, since its first days have no past of their own. */
+/** Fills in each lesson of a reference from the others, since its first days have no past of their own. */
 export function fitReference(lessons: Lesson[], findsCycles: boolean): void {
   const newestFirst = lessons.toReversed();
   // The second pass takes the level without the weekdays that the first has found.

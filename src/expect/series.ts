@@ -32,7 +32,12 @@ export class Series {
       const span = { from: monday + 1 - this.length, to: monday, date: 1 };
       // All of the reference counts from the start.
       const referenceEnd = this.lessons.findLast(({ teachesFrom }) => teachesFrom === ALWAYS)?.to ?? ALWAYS;
-      const past = pastOf(this.lessons, { ...span, from: Math.max(span.from, referenceEnd + 1) }, this.memory);
+      const afterReference = {
+        ...span,
+        from: Math.max(span.from, referenceEnd + 1),
+        to: Math.max(monday, referenceEnd),
+      };
+      const past = pastOf(this.lessons, afterReference, this.memory);
       return experienceOf(
         past,
         span,
