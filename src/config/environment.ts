@@ -19,7 +19,7 @@ const STAND_INS: [RegExp, string][] = [
   [/^routes\/[^/]+\/(pagerduty|secret)$/, '0'.repeat(32)],
   [/(^|\/)channel$/, 'C0'],
   [/\/owner$|\/approvers\/\d+$/, 'S0'],
-  [/\/(table|sql|file|where)$|\/webhook\/(headers|body)/, 'unset'],
+  [/\/(table|sql|file|where|columns\/[^/]+)$|\/webhook\/(headers|body)/, 'unset'],
 ];
 
 /** Replaces each `${NAME}` in the parsed values, so that a variable's text is never read as YAML. */

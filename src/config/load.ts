@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { whereWritten, withDefaults } from './defaults.js';
 import { type Environment, type Substitution, substitute } from './environment.js';
 import { messageOf, UserError } from './errors.js';
 import { LIMITS } from './limits.js';
@@ -50,18 +51,21 @@ export function parseConfig(text: string, file: string, { env, webhooks, offline
   const reportUnset: Report = (at, problem, fix) => {
     if (webhooks || !isInWebhook(at)) report(at, problem, fix);
   };
+  let written: unknown;
   let made: Substitution[] = [];
   const refusal = (): UserError => {
     const described = problems.slice(0, PROBLEMS_SHOWN).map((found) => {
-      const { path: at, problem, fix } = withoutVariables(found, made, env);
+      const { path: inModel, problem, fix } = withoutVariables(found, made, env);
+      const at = whereWritten(written, inModel);
       return `${file}:${lineOf(document, lines, at)}: ${at.map(String).join('.') || 'the configuration'} ${problem}. ${fix}`;
     });
-    return new UserError(described.join('\n'));
+    return new UserError([...new Set(described)].join('\n'));
   };
 
   let values: unknown;
   try {
-    ({ values, made } = substitute(document.toJS({ maxAliasCount: -1 }), env, reportUnset, offline));
+    written = document.toJS({ maxAliasCount: -1 });
+    ({ values, made } = substitute(withDefaults(written, report), env, reportUnset, offline));
   } catch (error) {
     throw new UserError(`${file}: ${messageOf(error)}. Check its anchors (&name) and aliases (*name).`);
   }

@@ -26,7 +26,15 @@ export interface WarehouseSettings {
 
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
-export interface FileSource {
+/** What is made of a source's rows, as SQL in its engine's dialect. */
+export interface Shaping {
+  /** Computed columns by name. One replaces the source's own column of that name. */
+  columns?: Record<string, string>;
+  /** Which rows count. It sees the computed columns. */
+  where?: string;
+}
+
+export interface FileSource extends Shaping {
   kind: 'file';
   file: string;
   /** These two settle values that a text file leaves in doubt, such as 1.234 and 01/02/2026. */
@@ -35,8 +43,8 @@ export interface FileSource {
 }
 
 export type Source =
-  | { kind: 'table'; table: string; warehouse: WarehouseSettings }
-  | { kind: 'sql'; sql: string; warehouse: WarehouseSettings }
+  | ({ kind: 'table'; table: string; warehouse: WarehouseSettings } & Shaping)
+  | ({ kind: 'sql'; sql: string; warehouse: WarehouseSettings } & Shaping)
   | FileSource;
 
 export interface Feature {

@@ -31,7 +31,7 @@ export function sourceResolver(
 ): SourceResolver {
   const names = warehouses.map(({ name }) => name);
   const warehouse = warehouses.find(({ name }) => name === chosen || (chosen === undefined && names.length === 1));
-  return ({ table, sql, file, decimal, date_order }, report) => {
+  const locate: SourceResolver = ({ table, sql, file, decimal, date_order }, report) => {
     const given = [table, sql, file].filter((value) => value !== undefined);
     if (given.length > 1) report([], 'has more than one of table, sql and file', 'Keep one.');
     if (file !== undefined) return { kind: 'file', file: path.resolve(folder, file), decimal, dateOrder: date_order };
@@ -45,6 +45,22 @@ export function sourceResolver(
     }
     if (table !== undefined) return { kind: 'table', table, warehouse };
     return { kind: 'sql', sql: (sql as string).trim().replace(/;$/, ''), warehouse };
+  };
+  return (raw, report) => {
+    const source = locate(raw, report);
+    const { where, columns = {} } = raw;
+    const names = Object.keys(columns);
+    const keys = names.map((name) => name.trim().toLowerCase());
+    const repeated = names.find((_, at) => keys.indexOf(keys[at] as string) < at);
+    if (repeated) report(['columns', repeated], 'differs from another only in letter case', 'Rename one.');
+    const shaping = { ...(where && { where }), ...(names.length > 0 && { columns }) };
+    for (const key of source ? [] : Object.keys(shaping))
+      report(
+        [key],
+        'needs a table, sql or file beside it',
+        'Add one. The predictions take their own "where" and "columns".',
+      );
+    return source && { ...source, ...shaping };
   };
 }
 

@@ -21,10 +21,14 @@ function mapOf<Value extends z.ZodType>(value: Value, least: number, most: numbe
     .refine((map) => Object.keys(map).length <= most, `List at most ${most}: that is the limit.`);
 }
 
+const expression = z.string().trim().min(1, 'Write an SQL expression, or remove it.');
+
 const source = {
   table: name.optional(),
   sql: z.string().min(1).optional(),
   file: z.string().min(1).optional(),
+  where: expression.optional(),
+  columns: mapOf(expression, 0, LIMITS.features).optional(),
   decimal: z.enum(['.', ',']).optional(),
   date_order: word(['dmy', 'mdy', 'ymd']).optional(),
 };
@@ -147,6 +151,8 @@ export const configSchema = section({
   warehouses: z.record(name, z.union([z.string(), warehouse])).default({}),
   routes: mapOf(route, 0, LIMITS.routes).default({}),
   incidents,
+  // Its keys are checked in each model that takes them.
+  defaults: z.record(z.string(), z.unknown()).optional(),
   models: mapOf(model, 1, LIMITS.models),
 });
 

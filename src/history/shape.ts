@@ -10,12 +10,18 @@ import type { RunOptions } from './sources.js';
 export const digestOf = (value: unknown): string => hash('sha256', JSON.stringify(value)).slice(0, 20);
 
 // The warehouse's address is left out: it holds a secret, and a failover must not discard the history.
-function describeSource(source: Source | undefined): string | undefined {
-  if (!source) return undefined;
+function describePlace(source: Source): string {
   if (source.kind === 'file') return JSON.stringify({ ...source });
   return source.kind === 'table'
     ? `${source.warehouse.name}: ${source.table}`
     : `${source.warehouse.name}: SQL ${digestOf(source.sql)}`;
+}
+
+function describeSource(source: Source | undefined): string | undefined {
+  if (!source) return undefined;
+  const { where, columns, ...place } = source;
+  if (!where && !columns) return describePlace(place);
+  return `${describePlace(place)}, rows ${digestOf([where, Object.entries(columns ?? {}).sort()])}`;
 }
 
 export const storedSpec = ({ span, source }: ReferenceSpec): StoredSpec => ({ span, source: describeSource(source) });

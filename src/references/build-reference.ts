@@ -74,7 +74,7 @@ export function refuseMisread(model: Model, layout: Layout, whole: Profile): voi
       : 0;
     if (outside > 0.01 * total(counts)) {
       throw new UserError(
-        `Column "${column}" is not between 0 and 1 in the reference of ${model.name}. Give the probability, converted with "sql" if need be.`,
+        `Column "${column}" is not between 0 and 1 in the reference of ${model.name}. Give the probability, computed under "columns" if need be.`,
       );
     }
   });

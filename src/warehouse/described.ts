@@ -2,6 +2,7 @@ import { suggest, UserError } from '../config/errors.js';
 import type { Source } from '../config/model.js';
 import { type Column, type Engine, type Reading, RejectedSql } from './engine.js';
 import type { Field } from './fields.js';
+import { readingBeneath, shape } from './shaping.js';
 import { identifier } from './sql-text.js';
 
 const sourceName = (source: Source): string =>
@@ -17,7 +18,8 @@ export class Described {
   ) {}
 
   static async of(engine: Engine, source: Source, alias: string, reading: Reading): Promise<Described> {
-    const relation = `${await engine.relation(source, reading)} ${alias}`;
+    const { where, columns: computed, ...place } = source;
+    const relation = `${await engine.relation(place, readingBeneath(source, reading))} ${alias}`;
     const columns = await engine.describe(`select * from ${relation}`).catch((error: unknown) => {
       throw error instanceof RejectedSql
         ? new UserError(
@@ -25,7 +27,9 @@ export class Described {
           )
         : error;
     });
-    return new Described(sourceName(source), relation, alias, columns);
+    if (!where && !computed) return new Described(sourceName(source), relation, alias, columns);
+    const shaped = await shape(engine, source, { name: sourceName(source), relation, alias, columns });
+    return new Described(sourceName(source), shaped.relation, alias, shaped.columns);
   }
 
   /** An exact match, or else the only one that differs in letter case or surrounding spaces. */

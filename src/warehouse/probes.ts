@@ -12,7 +12,8 @@ import { asInstant, dayStart, duringSql, storedTime } from './time.js';
  */
 export const isCheapToReread = memo(async (source: Inspected): Promise<boolean> => {
   const { model, engine, relation, time, zones } = source;
-  if (model.predictions.source.kind === 'sql' || model.features.some(({ sql }) => sql !== undefined)) return false;
+  const { kind, where, columns } = model.predictions.source;
+  if (kind === 'sql' || where || columns || model.features.some(({ sql }) => sql !== undefined)) return false;
   if (columnRoles(model).some((_, index) => needsParsing(source, index))) return false;
   const someDay = { from: '2000-01-01', to: '2000-01-01' };
   return !time || ((await engine.narrows?.(relation, duringSql(time, someDay, zones))) ?? true);
