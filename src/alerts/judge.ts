@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { addDays, type Day, eachDay, later, type Span, trailing, windowOf } from '../days/days.js';
 import type { Check, View } from '../measures/check.js';
 import { subjectsIn } from '../measures/columns.js';
@@ -74,6 +75,16 @@ function alertResults(timeline: Timeline, track: Track, checks: Check[], day: Da
         return evaluate(view, check, subjects);
       });
     });
+}
+
+/** The first day to be judged learns from all before it, which takes seconds. This does so a check at a time. */
+export async function learnUpTo(timeline: Timeline, day: Day): Promise<void> {
+  gateResults(timeline, day);
+  for (const track of timeline.tracks)
+    for (const check of LATER_CHECKS) {
+      await letOthersRun();
+      alertResults(timeline, track, [check], day, false);
+    }
 }
 
 const SEGMENT_CHECKS = ALL_CHECKS.filter(({ bySegment }) => bySegment);

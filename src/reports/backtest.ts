@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { type Account, accountOf } from '../account/account.js';
 import type { LedgerDay } from '../account/ledger.js';
 import { replayLedger } from '../account/replay.js';
-import { measureSegments, measureSpan } from '../alerts/judge.js';
+import { learnUpTo, measureSegments, measureSpan } from '../alerts/judge.js';
 import type { Result } from '../alerts/result.js';
 import type { DayResults, Signal } from '../alerts/signals.js';
 import { CHECK_IDS, type CheckId } from '../config/catalog.js';
@@ -70,6 +70,7 @@ export async function replay(
   const days = withLeadIn(timeline, span);
   const threads = unattended(timeline.model);
   let last: LedgerDay | undefined;
+  await learnUpTo(timeline, days.from);
   for (const replayed of replayLedger(timeline, days)) {
     last = replayed;
     const { verdict, open, started } = replayed;

@@ -1,6 +1,6 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { keepLedger, type Ledger, type LedgerStart } from '../account/ledger.js';
-import { judgeDay } from '../alerts/judge.js';
+import { judgeDay, learnUpTo } from '../alerts/judge.js';
 import { replayDays, verdictsOver } from '../alerts/replay.js';
 import type { Signal } from '../alerts/signals.js';
 import type { Context } from '../bot/context.js';
@@ -52,6 +52,7 @@ export async function judgeDays(
 
   const start = await startOf(sources.store, model, plan, days);
   const timeline = await loadTimeline(sources, model, days, options);
+  await learnUpTo(timeline, days.from);
   const [verdicts, ended]: [PackedVerdict[], Signal[]] = [[], []];
   const blockedDays = before.blockedDays.filter((day) => day < days.from);
   let ledgerOf = (): Ledger => before;
