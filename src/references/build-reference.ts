@@ -12,6 +12,7 @@ import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profi
 import { total } from '../stats/arrays.js';
 import type { Headcount } from '../warehouse/census.js';
 import type { Inspected } from '../warehouse/inspect.js';
+import { hasUnmatchedDecisions, refuseUnmatchedLabels } from '../warehouse/misreadings.js';
 import { daysCovered, reachesBackTo, undecidedShare } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { drawLayout } from './draw-layout.js';
@@ -100,7 +101,7 @@ async function buildOne(
   const own = spanOfDays([...census.keys()].sort());
   const whole = { span: own, version, columns: reader.columns(true) };
   const selection = { ...whole, dropRetries: [...census.values()].some(({ hasRetries }) => hasRetries) };
-  if ((await undecidedShare(source, selection)) > 0.5) {
+  if ((await undecidedShare(source, selection)) > 0.5 || (await hasUnmatchedDecisions(source, selection))) {
     const fix =
       model.task === 'binary'
         ? 'Use 0 and 1, true and false, yes and no, or the labels\' own words. Or remove "prediction" to go by "cutoff".'
@@ -125,7 +126,9 @@ async function buildOne(
       progress(days.size);
     },
   });
-  refuseMisread(model, layout, mergeProfiles(layout, [...days.values()]));
+  const merged = mergeProfiles(layout, [...days.values()]);
+  refuseMisread(model, layout, merged);
+  await refuseUnmatchedLabels(source, merged.outcomes);
   return { version, span, layout, days };
 }
 

@@ -7,6 +7,7 @@ import { daysCovered, hasFutureRows, lastEventDay } from '../warehouse/probes.js
 import { rowsSql } from '../warehouse/rows.js';
 import { taskSql } from '../warehouse/task-sql.js';
 import { duringSql, storedTime } from '../warehouse/time.js';
+import { undatedRows } from '../warehouse/undated.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { checkReferences } from './check-references.js';
 import { count, examine, type Finding, fail, ok, percent, warn } from './finding.js';
@@ -92,6 +93,9 @@ export async function checkModel(warehouses: Warehouses, model: Model, now: Date
       checkRows(model, covered, now),
       ...((await hasFutureRows(source, now))
         ? [warn('rows', 'Some are dated in the future, and are left out until then. Check predictions.time.')]
+        : []),
+      ...((await undatedRows(source)) > 0
+        ? [warn('rows', 'Some have no time, and are left out. Check predictions.time.')]
         : []),
       ...(await examine('index', () => checkIndex(source, covered))),
       ...(await examine('labels', () => checkLabels(source, covered, now))),

@@ -3,8 +3,8 @@ import { hasPersonalName, PERSONAL_VALUE, snake } from '../config/personal.js';
 import { Described } from '../warehouse/described.js';
 import type { ColumnKind } from '../warehouse/engine.js';
 import { asNumber, isNumeric } from '../warehouse/fields.js';
+import { isNumberTimeSql } from '../warehouse/number-times.js';
 import { chunks } from '../warehouse/sql-text.js';
-import { isNumberTimeSql } from '../warehouse/time.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
 /** What aggregates over a source's first rows say of one column. */
@@ -35,7 +35,7 @@ const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
 function holdings(kind: ColumnKind, mostlyDates: boolean, mostlyJson: boolean): ColumnFacts['holds'] {
   if (mostlyDates || TIME_KINDS.includes(kind)) return 'times';
   if (mostlyJson || kind === 'other') return 'other';
-  return isNumeric({ sql: '', kind }) ? 'numbers' : 'words';
+  return kind === 'interval' || isNumeric({ sql: '', kind }) ? 'numbers' : 'words';
 }
 
 export async function columnFacts(warehouses: Warehouses, source: Source): Promise<ColumnFacts[]> {

@@ -3,7 +3,7 @@ import type { Source } from '../config/model.js';
 
 /** `float` covers every numeric type that can hold a fraction. */
 export type ColumnKind =
-  'integer' | 'float' | 'boolean' | 'text' | 'uuid' | 'date' | 'timestamp' | 'timestamptz' | 'other';
+  'integer' | 'float' | 'boolean' | 'text' | 'uuid' | 'date' | 'timestamp' | 'timestamptz' | 'interval' | 'other';
 
 export interface Column {
   name: string;

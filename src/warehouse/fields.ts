@@ -2,12 +2,20 @@ import { LARGEST_VALUE } from '../profile/layout.js';
 import type { ColumnKind, Dialect } from './engine.js';
 import { double } from './sql-text.js';
 
+/** A way to keep a time as a number: a Unix time, or so many `digits` of YYYYMMDDHHMMSS. */
+export interface NumberForm {
+  from: number;
+  to: number;
+  perSecond?: number;
+  digits?: number;
+}
+
 /** An SQL expression and the kind of value that it gives. */
 export interface Field {
   sql: string;
   kind: ColumnKind;
-  /** The column behind a time that is kept as a number: a Unix time, or without `perSecond` a day such as 20260213. */
-  number?: { sql: string; perSecond?: number };
+  /** The column behind a time that is kept as a number. */
+  number?: NumberForm & { sql: string };
 }
 
 export const isNumeric = ({ kind }: Field): boolean => kind === 'integer' || kind === 'float';
@@ -31,9 +39,17 @@ export function asText(dialect: Dialect, { sql, kind }: Field): string {
   return `case when ${whole} then ${text(`cast(${sql} as bigint)`)} when ${isFiniteSql(dialect, number)} then ${dialect.spellFraction(sql)} end`;
 }
 
+export const isTime = ({ kind }: Field): boolean => kind === 'date' || kind === 'timestamp' || kind === 'timestamptz';
+
+/** An interval is its length in days, and a date or time its days since 1970. */
 export function asNumber(dialect: Dialect, field: Field): string {
   if (isNumeric(field)) return `cast(${field.sql} as ${dialect.double})`;
   if (field.kind === 'boolean') return `cast(cast(${field.sql} as integer) as ${dialect.double})`;
+  if (isTime(field) || field.kind === 'interval') {
+    const isZoneless = field.kind === 'date' || field.kind === 'timestamp';
+    const value = isZoneless ? dialect.inZone(`cast(${field.sql} as timestamp)`, 'UTC') : field.sql;
+    return `(cast(${dialect.epochSeconds(value)} as ${dialect.double}) / 86400)`;
+  }
   return dialect.parseNumber(asText(dialect, field));
 }
 

@@ -4,9 +4,11 @@ import type { Model, Source } from '../config/model.js';
 import { labelReading, predictionReading, zonesOf } from './column-uses.js';
 import { Described } from './described.js';
 import { type Engine, RejectedSql, type Zones } from './engine.js';
-import { type Field, isNumeric, nullField } from './fields.js';
+import { type Field, isNumeric, isTime, nullField } from './fields.js';
+import { numbersAsTime } from './number-times.js';
 import { enclosed } from './sql-text.js';
-import { asTime, isNumberTimeSql, numbersAsTime } from './time.js';
+import { asTime } from './time.js';
+import { refuseUndated } from './undated.js';
 import type { Warehouses } from './warehouses.js';
 
 export interface LabelFields {
@@ -52,18 +54,10 @@ async function probe(engine: Engine, relation: string, expressions: string[]): P
   }
 }
 
-/** One value shows the form of a column of numbers. Placeholders such as 0 do not count, and in an empty table any form will do. */
-async function exampleTime(engine: Engine, relation: string, { sql }: Field): Promise<number> {
-  const first = async (condition: string): Promise<unknown> =>
-    (await engine.query(`select ${sql} from ${relation} where ${condition} limit 1`))[0]?.[0];
-  return Number((await first(isNumberTimeSql(sql))) ?? (await first(`${sql} > 0 and ${sql} <> 99991231`)) ?? 1e9);
-}
-
 async function timeField(engine: Engine, described: Described, name: string, zones: Zones): Promise<Field> {
   const field = asTime(engine.dialect, described.require(name), zones);
-  if (['date', 'timestamp', 'timestamptz'].includes(field.kind)) return field;
-  const time =
-    isNumeric(field) && numbersAsTime(engine.dialect, field, await exampleTime(engine, described.relation, field));
+  if (isTime(field)) return field;
+  const time = isNumeric(field) && (await numbersAsTime(engine, described.relation, field.sql, zones));
   if (time) return time;
   throw new UserError(
     `Column "${name}" in ${described.name} holds neither dates nor times. Store it as a date or timestamp, or in a warehouse convert it with "sql".`,
@@ -133,12 +127,17 @@ export async function inspect(warehouses: Warehouses, model: Model, options: Ins
     const explained = typeof found === 'string' ? `The SQL of feature "${feature.name}" fails: ${found}` : found;
     columns.set(feature.name, explained ? orLost(feature.name, explained) : column(feature.name, feature.name));
   }
+  const time = present(predictions.time) ? await timeField(engine, described, predictions.time, zones) : undefined;
+  await refuseUndated(
+    { engine, relation: described.relation, time, zones },
+    `"${predictions.time}" of ${described.name}`,
+  );
   return {
     model,
     engine,
     zones,
     relation: described.relation,
-    time: present(predictions.time) ? await timeField(engine, described, predictions.time, zones) : undefined,
+    time,
     ids: predictions.id.every(present) ? predictions.id.map((name) => described.require(name)) : [],
     version: predictions.version && present(predictions.version) ? described.require(predictions.version) : undefined,
     decision: predictions.decision ? column(predictions.decision, predictions.decision) : undefined,

@@ -94,7 +94,7 @@ function selected(source: Inspected, selection: Selection): Record<string, strin
     cell: isOneCell(selection)
       ? '0'
       : `cast(${group ? `${day} * ${groupsPerDay(selection)} + ${group}` : day} as bigint)`,
-    h: decision ? `coalesce(${task.read(decision)}, ${task.classes})` : task.decide(outputs),
+    h: decision ? `coalesce(${task.readDecision(decision)}, ${task.classes})` : task.decide(outputs),
     ...Object.fromEntries(
       [...new Set([...outputs.keys(), ...selection.columns])].map((index) => [`c${index}`, value(index)]),
     ),

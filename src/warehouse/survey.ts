@@ -8,6 +8,7 @@ import { looksUnlike, NAME_LENGTH } from './bin-sql.js';
 import { asText, isFiniteSql, sumWhere } from './fields.js';
 import type { Inspected } from './inspect.js';
 import { levelKeySql } from './level-keys.js';
+import { refuseNonNumbers } from './misreadings.js';
 import { type ColumnRole, categoryField, columnRoles, rowsSql, type Selection } from './rows.js';
 import { chunks } from './sql-text.js';
 
@@ -48,6 +49,7 @@ export async function surveyNumbers(
   const counted = selection.columns.map((index) => sumWhere('1', finite(index)));
   const [counts = []] = await engine.query(`${rowsSql(source, selection)} select ${counted} from r`);
   const valuesIn = (index: number): number => Number(counts[selection.columns.indexOf(index)]);
+  for (const index of selection.columns) if (valuesIn(index) === 0) await refuseNonNumbers(source, selection, index);
   const ranked = await forColumns(
     source,
     selection,

@@ -2,8 +2,9 @@ import type { TaskName } from '../config/catalog.js';
 import { classesOf, type Model } from '../config/model.js';
 import { lowestForm } from '../profile/edges.js';
 import type { Dialect } from './engine.js';
-import { asNumber, asText, type Field, isFiniteSql, literal, sumWhere } from './fields.js';
+import { asNumber, type Field, isFiniteSql, isNumeric, literal, sumWhere } from './fields.js';
 import { positionCase } from './sql-text.js';
+import { isAmong, matchSql, NO, spellsNumber, YES } from './words.js';
 
 /**
  * What a task changes in a scan. Expressions read the relation `r`, whose outputs are `c0`, `c1` and so on, whose
@@ -14,8 +15,9 @@ export interface TaskSql {
   classes: number;
   /** The class that an output scores. */
   classOf(output: number): number;
-  /** Reads a label or a decision. Null stays null. */
+  /** Each reads a column: the label, or the model's decision. Null stays null. */
   read(field: Field): string;
+  readDecision(field: Field): string;
   /** What a label becomes when it cannot be used, or when its repeats disagree. */
   invalid: string;
   /** The predicted class where no column gives it, from the outputs' expressions. */
@@ -34,9 +36,12 @@ export interface TaskSql {
 const size = (dialect: Dialect, error: string): string => `(abs(${error}) + ${literal(dialect, 1e-30)})`;
 // A `case` here would be a branch that the processor guesses wrong on half the rows.
 const oneIf = (condition: string): string => `cast(${condition} as integer)`;
-const spelled = (dialect: Dialect, field: Field): string => `nullif(lower(trim(${asText(dialect, field)})), '')`;
 
-function classification(dialect: Dialect, classes: number, scored: number[]): Omit<TaskSql, 'read' | 'decide'> {
+function classification(
+  dialect: Dialect,
+  classes: number,
+  scored: number[],
+): Omit<TaskSql, 'read' | 'readDecision' | 'decide'> {
   const errors = scored.map((actual, output) => [
     `brier${output}`,
     sumWhere(
@@ -57,38 +62,38 @@ function classification(dialect: Dialect, classes: number, scored: number[]): Om
 }
 
 function binary(model: Model, dialect: Dialect): TaskSql {
-  const positive = model.labels?.positive?.trim().toLowerCase();
+  const positive = model.labels?.positive;
+  function read(field: Field, alsoYes: string[] = []): string {
+    if (positive !== undefined && (!isNumeric(field) || spellsNumber(positive)))
+      return matchSql(dialect, field, [[], [positive, ...alsoYes]], 0);
+    if (field.kind === 'boolean') return oneIf(field.sql);
+    const matched = matchSql(dialect, field, [NO, YES], 2);
+    return field.kind === 'integer'
+      ? `case when ${field.sql} between 0 and 1 then ${field.sql} else ${matched} end`
+      : matched;
+  }
+  const isInverted = positive !== undefined && isAmong(NO, positive);
+  // A decision may be a plain flag beside labels in words, unless the labels use that flag for the other class.
+  const flags = isInverted ? [] : ['true', 'yes', ...(spellsNumber(positive ?? '') ? [] : ['1'])];
   return {
     ...classification(dialect, 2, [1]),
-    read(field) {
-      const text = spelled(dialect, field);
-      const words = (list: string): string => `${text} in (${list.split(' ').map(dialect.quote)})`;
-      const isNumber = field.kind === 'integer' || field.kind === 'float';
-      if (positive !== undefined && !(isNumber && Number.isNaN(Number(positive)))) {
-        return `case when ${text} = ${dialect.quote(positive)} then 1 when ${text} is not null then 0 end`;
-      }
-      if (field.kind === 'boolean') return oneIf(field.sql);
-      if (field.kind === 'integer')
-        return `case when ${field.sql} between 0 and 1 then ${field.sql} when ${text} is not null then 2 end`;
-      if (isNumber)
-        return `case when ${field.sql} in (0, 1) then ${oneIf(`${field.sql} = 1`)} when ${text} is not null then 2 end`;
-      return `case when ${words('1 1.0 true t yes y')} then 1 when ${words('0 0.0 false f no n')} then 0 when ${text} is not null then 2 end`;
-    },
+    read: (field) =>
+      isNumeric(field) && isAmong(['false', 'no'], positive ?? '')
+        ? matchSql(dialect, field, [YES, NO], 2)
+        : read(field),
+    readDecision: (field) => read(field, flags),
     decide: ([score]) =>
       `coalesce(${oneIf(`${score} >= ${literal(dialect, lowestForm(model.predictions.cutoff))}`)}, 0)`,
   };
 }
 
 function multiclass(model: Model, dialect: Dialect): TaskSql {
-  const names = classesOf(model).map((name) => dialect.quote(name.trim().toLowerCase()));
+  const names = classesOf(model).map((name) => [name]);
+  const read = (field: Field): string => matchSql(dialect, field, names, names.length);
   return {
     ...classification(dialect, names.length, [...names.keys()]),
-    read(field) {
-      const tidied = `case when ${spelled(dialect, field)} is not null then ${positionCase(spelled(dialect, field), names)} end`;
-      const exact = classesOf(model).map((name, index) => `when ${dialect.quote(name)} then ${index}`);
-      // Tidying text is slow, and most labels need none.
-      return `case ${asText(dialect, field)} ${exact.join(' ')} else ${tidied} end`;
-    },
+    read,
+    readDecision: read,
     decide: (outputs) => positionCase(`greatest(${outputs.map((output) => `coalesce(${output}, -1)`)})`, outputs),
   };
 }
@@ -102,6 +107,7 @@ function regression(_model: Model, dialect: Dialect): TaskSql {
     classes: 0,
     classOf: () => -1,
     read: (field) => asNumber(dialect, field),
+    readDecision: (field) => asNumber(dialect, field),
     invalid: literal(dialect, 1e300),
     decide: () => '0',
     usable,

@@ -17,35 +17,6 @@ export function asTime(dialect: Dialect, field: Field, zones: Zones): Field {
   };
 }
 
-/** The ranges that numbers for times fall in: YYYYMMDD, and Unix seconds down to nanoseconds from 2001 on. */
-const NUMBER_TIMES: { from: number; to: number; perSecond?: number }[] = [
-  { from: 19_700_101, to: 21_000_101 },
-  ...[1, 1e3, 1e6, 1e9].map((perSecond) => ({ from: 1e9 * perSecond, to: 4e9 * perSecond, perSecond })),
-];
-
-// PostgreSQL has no cast that forgives 20260231.
-const REAL_DAY = String.raw`^(\d{4}((0[1-9]|1[0-2])(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])(29|30)|(0[13578]|1[02])31)|\d\d([02468][048]|[13579][26])0229)$`;
-
-export const isNumberTimeSql = (number: string): string =>
-  NUMBER_TIMES.map(({ from, to }) => `${number} between ${from} and ${to}`).join(' or ');
-
-/** Reads a column of numbers as times, in the form that `example` has. Numbers outside that form are no time. */
-export function numbersAsTime(dialect: Dialect, { sql }: Field, example: number): Field | undefined {
-  const form = NUMBER_TIMES.find(({ from, to }) => from <= example && example <= to);
-  if (!form) return undefined;
-  const { from, to, perSecond } = form;
-  const digits = `cast(cast(${sql} as bigint) as ${dialect.text})`;
-  const time = perSecond
-    ? dialect.fromEpochSeconds(`floor(cast(${sql} as ${dialect.double}) * 1000 / ${perSecond}) / 1000`)
-    : `case when ${dialect.matches(digits, dialect.quote(REAL_DAY))}
-        then cast(substr(${digits}, 1, 4) || '-' || substr(${digits}, 5, 2) || '-' || substr(${digits}, 7) as date) end`;
-  return {
-    sql: `case when ${sql} between ${from} and ${to} then ${time} end`,
-    kind: perSecond ? 'timestamptz' : 'date',
-    number: { sql, perSecond },
-  };
-}
-
 export function asInstant(dialect: Dialect, { sql, kind }: Field, zones: Zones): string {
   if (kind === 'timestamptz') return sql;
   return kind === 'date' ? dialect.inZone(`cast(${sql} as timestamp)`, zones.days) : dialect.inZone(sql, zones.clock);
@@ -59,6 +30,11 @@ export function dayStart({ kind, number }: Field, day: Day, zones: Zones): strin
   if (kind === 'date') return number ? day.replaceAll('-', '') : `date '${day}'`;
   const start = startOfDay(day, zones.days);
   if (number?.perSecond) return String(BigInt(start.getTime() / 1000) * BigInt(number.perSecond));
+  if (number?.digits) {
+    // Rounded up, for a day that starts on the half hour.
+    const clock = Number(wallClock(start, zones.clock).replace(/\D/g, '').slice(0, 14));
+    return String(Math.ceil(clock / 10 ** (14 - number.digits)));
+  }
   if (kind === 'timestamp') return `timestamp '${wallClock(start, zones.clock)}'`;
   return `cast('${wallClock(start, 'UTC')}+00:00' as timestamp with time zone)`;
 }

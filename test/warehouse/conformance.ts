@@ -273,6 +273,9 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       seconds: ms / 1000 + Number(`0${fraction}`),
       milliseconds: ms,
       nanoseconds: `${ms}999000`,
+      hour_number: clock(ms, 'America/New_York').replace(/\D/g, '').slice(0, 10),
+      second_number: clock(ms, 'America/New_York').replace(/\D/g, ''),
+      mixed: [ms, ms / 1000, day.replaceAll('-', '')][Math.floor(score * 3)],
     }));
     const types = {
       day: 'date',
@@ -285,6 +288,9 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       seconds: 'double',
       milliseconds: 'bigint',
       nanoseconds: 'bigint',
+      hour_number: 'integer',
+      second_number: 'bigint',
+      mixed: 'bigint',
     };
     const source = await place.add({ ...types, score: 'double' }, rows);
     for (const time of Object.keys(types)) {
@@ -301,6 +307,55 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
         },
       );
     }
+  });
+
+  test('words match however they are spelled, dates and intervals are numbers, and what matches nothing is refused', async () => {
+    const rows = someRows(60).map((row) => {
+      const [actual, flag] = [row.id % 2, Number(row.id % 3 === 0)];
+      return {
+        ...row,
+        actual,
+        flag,
+        coded: actual ? '2.0' : '1',
+        numpy: `${actual}.000000000000000000e+00`,
+        word: actual ? 'Écarté' : 'kept',
+        verdict: flag ? 'deny' : 'allow',
+        signup: `1970-01-${10 + (row.id % 9)}`,
+        wait: `${12 * (row.id % 5)} days`,
+        sometimes: row.id % 4 ? row.at : null,
+      };
+    });
+    const words = Object.fromEntries(['flag', 'coded', 'numpy', 'word', 'verdict'].map((name) => [name, 'varchar']));
+    const hasIntervals = !place.url?.startsWith('trino:');
+    const types = {
+      ...base,
+      ...words,
+      signup: 'date',
+      sometimes: 'timestamptz',
+      wait: hasIntervals ? 'interval' : 'varchar',
+    };
+    const source = { ...(await place.add(types, rows)), ...roles };
+    const build = (labels, predictions = {}, features = {}) =>
+      references({ predictions: { ...source, ...predictions }, labels: { ...labels, delay: '1d' }, features });
+    for (const labels of [
+      { label: 'coded', positive: '2.00' },
+      { label: 'numpy' },
+      { label: 'word', positive: 'Écarté' },
+    ]) {
+      const features = { signup: 'numeric', ...(hasIntervals && { wait: 'numeric' }) };
+      const prediction = labels.label === 'coded' ? undefined : 'flag';
+      const expected = rows.map((row) => ({
+        ...binary(row, { signup: 9 + (row.id % 9), wait: 12 * (row.id % 5) }),
+        ...(prediction && { predicted: row.flag }),
+      }));
+      expectReference((await build(labels, { prediction }, features))[0], expected);
+    }
+    await expect(build({ label: 'word', positive: 'churned' })).rejects.toThrow('No label of m is "churned"');
+    await expect(build({ label: 'word', positive: 'kept' }, { prediction: 'verdict' })).rejects.toThrow(
+      '"verdict" mostly holds',
+    );
+    await expect(build({ label: 'numpy' }, {}, { word: 'numeric' })).rejects.toThrow(/"word".* a number/);
+    await expect(build({ label: 'numpy' }, { time: 'sometimes' })).rejects.toThrow('15 rows have no time');
   });
 
   test('odd column names and category values stay text', async () => {

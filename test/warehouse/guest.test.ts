@@ -43,11 +43,13 @@ async function ask(url, sql) {
   return (await client.query({ text: sql, rowMode: 'array' }).finally(() => client.end())).rows;
 }
 
-test('numbers that are no time are left out, however many come first', async () => {
+test('numbers that are no time are refused, or left out if they are few', async () => {
   const { url, run } = await newDatabase();
   await run(`create table scores as select 0 as at, 0.5 as p from generate_series(1, 150);
     insert into scores select unnest(array[99991231, 20260231, 20260100, 20240229, 20260330]), 0.5`);
   const { source } = await visit(url);
+  await expect(source()).rejects.toThrow('151 rows have no time in column "at"');
+  await run('insert into scores select 20250101, 0.5 from generate_series(1, 15000)');
   expect(await daysCovered(await source(), new Date('2026-04-01'))).toEqual({ from: '2024-02-29', to: '2026-03-30' });
   expect(await reachesBackTo(await source(), '2024-02-28')).toBe(false);
   await run('delete from scores; insert into scores values (7, 0.5)');

@@ -14,7 +14,8 @@ const KINDS: [RegExp, ColumnKind][] = [
   [/^BOOLEAN$/, 'boolean'],
   [/^VARCHAR$/, 'text'],
   [/^DATE$/, 'date'],
-  [/^TIMESTAMP WITH TIME ZONE$/, 'timestamptz'],
+  [/^INTERVAL$/, 'interval'],
+  [/^TIMESTAMP( WITH TIME ZONE|TZ_NS)$/, 'timestamptz'],
   [/^TIMESTAMP(_\w+)?$/, 'timestamp'],
 ];
 

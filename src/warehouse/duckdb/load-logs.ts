@@ -9,7 +9,7 @@ import { nameKey, type Run, refuseWhere, type TextColumn } from './cells.js';
 import type { Database } from './database.js';
 import { decimalMark, looksNumeric, numbersSql } from './numbers.js';
 import { isJson, readText } from './read-text.js';
-import { timeSql } from './times.js';
+import { timeOf } from './times.js';
 
 export interface LogFile {
   /** As the user knows it. `path` differs for a copy. */
@@ -58,6 +58,8 @@ async function gather(run: Run, files: LogFile[], uses: Map<string, ColumnUse>):
 const codeSql = (text: string): string =>
   String.raw`if(lower(${text}) in ('true', 'false'), lower(${text}), regexp_replace(${text}, '^(-?\d+)[.,]00?$', '\1'))`;
 
+const wordSql = (text: string): string => `replace(nfc_normalize(${text}), chr(160), ' ')`;
+
 async function load(run: Run, table: string, files: LogFile[], source: FileSource, reading: Reading): Promise<void> {
   const uses = new Map(reading.uses.map(([name, use]) => [nameKey(name), use]));
   const columns = await gather(run, files, uses);
@@ -74,16 +76,16 @@ async function load(run: Run, table: string, files: LogFile[], source: FileSourc
       case 'number':
         return numbersSql(run, column, mark);
       case 'time':
-        return timeSql(run, column, reading.zones, source.dateOrder);
+        return (await timeOf(run, column, reading.zones, source.dateOrder)).sql;
       case 'key': {
         const fix = 'is an id that a spreadsheet has rounded. Export the file again, with that column as text.';
         await refuseWhere(run, column, String.raw`regexp_full_match(${column.sql}, '\d[.,]\d+[eE]\+\d+')`, fix);
         return codeSql(column.sql);
       }
       case 'label':
-        return codeSql(`nullif(${column.sql}, 'NA')`);
+        return codeSql(`nullif(${wordSql(column.sql)}, 'NA')`);
       case 'category':
-        return codeSql(`replace(nfc_normalize(${column.sql}), chr(160), ' ')`);
+        return codeSql(wordSql(column.sql));
       default:
         return column.sql;
     }

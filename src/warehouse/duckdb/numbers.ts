@@ -1,4 +1,6 @@
+import { asNumber } from '../fields.js';
 import { type Run, refuseWhere, type TextColumn } from './cells.js';
+import { duckDbDialect } from './dialect.js';
 
 type Mark = '.' | ',';
 
@@ -51,7 +53,10 @@ export async function decimalMark(run: Run, columns: TextColumn[]): Promise<Mark
   return '.';
 }
 
-/** Stray text in a numeric column is missing, and counts in its null rate. A column of little else is refused. */
+/**
+ * Stray text in a numeric column is missing, and counts in its null rate. A column of little else is refused, unless
+ * it holds dates or intervals.
+ */
 export async function numbersSql(run: Run, column: TextColumn, mark: Mark): Promise<string> {
   // Most columns need only a cast, which costs a tenth as much.
   const plain = plainSql(column.sql, mark);
@@ -60,7 +65,13 @@ export async function numbersSql(run: Run, column: TextColumn, mark: Mark): Prom
   const isWord = `if(${numberSql(column.sql, mark)} is null, lower(${column.sql}) not in ${MISSING}, false)`;
   const [[mostly] = []] = await run(`select count(*) filter (where ${isWord}) > count(${column.sql}) / 2 from cells`);
   const fix = 'is not a number, nor is most of that column. Correct it, or make the feature categorical.';
-  if (mostly) await refuseWhere(run, column, isWord, fix);
+  if (!mostly) return numberSql(column.sql, mark);
+  for (const kind of ['timestamptz', 'interval'] as const) {
+    const sql = `try_cast(${column.sql} as ${kind})`;
+    const [[most] = []] = await run(`select count(${sql}) > count(${column.sql}) / 2 from cells`);
+    if (most) return asNumber(duckDbDialect, { sql, kind });
+  }
+  await refuseWhere(run, column, isWord, fix);
   return numberSql(column.sql, mark);
 }
 

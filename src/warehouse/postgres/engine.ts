@@ -23,6 +23,7 @@ const KINDS: Record<number, ColumnKind> = {
   [DATE]: 'date',
   [TIMESTAMP]: 'timestamp',
   [TIMESTAMPTZ]: 'timestamptz',
+  [pg.types.builtins.INTERVAL]: 'interval',
 };
 
 // A replica cancels a query that is in the way of its recovery with one of these.
