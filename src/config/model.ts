@@ -40,6 +40,8 @@ export interface FileSource extends Shaping {
   /** These two settle values that a text file leaves in doubt, such as 1.234 and 01/02/2026. */
   decimal?: '.' | ',';
   dateOrder?: DateOrder;
+  /** Of text files that have no byte-order mark. UTF-8 if absent. */
+  encoding?: string;
 }
 
 export type Source =

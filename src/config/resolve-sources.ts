@@ -31,11 +31,13 @@ export function sourceResolver(
 ): SourceResolver {
   const names = warehouses.map(({ name }) => name);
   const warehouse = warehouses.find(({ name }) => name === chosen || (chosen === undefined && names.length === 1));
-  const locate: SourceResolver = ({ table, sql, file, decimal, date_order }, report) => {
+  const locate: SourceResolver = ({ table, sql, file, decimal, date_order, encoding }, report) => {
     const given = [table, sql, file].filter((value) => value !== undefined);
     if (given.length > 1) report([], 'has more than one of table, sql and file', 'Keep one.');
-    if (file !== undefined) return { kind: 'file', file: path.resolve(folder, file), decimal, dateOrder: date_order };
+    if (file !== undefined)
+      return { kind: 'file', file: path.resolve(folder, file), decimal, dateOrder: date_order, encoding };
     if (decimal ?? date_order) report([decimal ? 'decimal' : 'date_order'], 'is for files', 'Remove it.');
+    if (encoding) report(['encoding'], 'is for files', 'Remove it.');
     if (given.length === 0) return undefined;
     if (!warehouse) {
       const add = 'Add one under "warehouses".';

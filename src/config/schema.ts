@@ -23,6 +23,14 @@ function mapOf<Value extends z.ZodType>(value: Value, least: number, most: numbe
 
 const expression = z.string().trim().min(1, 'Write an SQL expression, or remove it.');
 
+function isEncoding(label: string): boolean {
+  try {
+    return Boolean(new TextDecoder(label));
+  } catch {
+    return false;
+  }
+}
+
 const source = {
   table: name.optional(),
   sql: z.string().min(1).optional(),
@@ -31,6 +39,7 @@ const source = {
   columns: mapOf(expression, 0, LIMITS.features).optional(),
   decimal: z.enum(['.', ',']).optional(),
   date_order: word(['dmy', 'mdy', 'ymd']).optional(),
+  encoding: z.string().refine(isEncoding, 'Name an encoding, such as utf-8, windows-1252 or shift_jis.').optional(),
 };
 
 const warehouse = section({

@@ -50,7 +50,7 @@ test('each fault of a model is named with its fix', async () => {
   expect(await examined(url, { predictions: { ...MODEL.predictions, cutoff: 0.99 } })).toEqual(
     like(/^warn m reference: None of its rows is flagged/),
   );
-  expect(await examined(url, labels({ positive: 'default', delay: '90d' }))).toEqual(like(/^warn m labels: .*or wait/));
+  expect(await examined(url, labels({ delay: '90d' }))).toEqual(like(/^warn m labels: .*or wait/));
   await run('alter table scores add column nps integer');
   expect(await examined(url, { features: { nps: 'numeric' } })).toEqual(
     like(/^warn m reference: .*no values of "nps"/),
@@ -121,6 +121,7 @@ test.each(['9999-12-31', 'infinity'])('a row dated %s does not make stale data l
     like(
       /^warn m rows: Rows run from 2026-01-01 to 2026-01-25. .* missing batch/,
       /^warn m rows: .* future/,
+      /^warn m rows: Some have no time/,
       /^warn m labels/,
     ),
   );

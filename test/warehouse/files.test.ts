@@ -51,6 +51,11 @@ test.each(
     'Unix times': timed('1769938200', '1771016400000'),
     'a half-written last line': `${CLEAN}3,2026-0`,
     'a half-written quoted value': `${CLEAN}3,2026-02-14,1,"ba`,
+    'mixed line endings': CLEAN.replace('café\n', 'café\r\n'),
+    'UTF-16 and tabs': Buffer.from(`\uFEFF${CLEAN.replaceAll(',', '\t').replaceAll('\n', '\r\n')}`, 'utf16le'),
+    'UTF-16 and a half-written last line': Buffer.from(`\uFEFF${CLEAN}3,2026-0`, 'utf16le'),
+    'a second header after a byte-order mark': CLEAN.replace('\n2', `\n\uFEFF${HEADER}2`),
+    'times as digits': timed('202602010930', '2026021321'),
     'no final line break': CLEAN.trimEnd(),
   }),
 )('a file with %s reads like the clean one', async (_, content) => {
@@ -67,7 +72,7 @@ test.each([
   [`${HEADER}1,2026-02-01,high,a\n`, /"high" in column "amount" is not a number/],
   [CLEAN.replace('\n2', '\n1.23E+17'), /row 3: "1.23E\+17" .* rounded/],
   [CLEAN.replace('\n2', '\n9,2026-02-02\n2'), /row 3: it does not have the 4 values/],
-  [Buffer.from(CLEAN, 'latin1'), /not UTF-8/],
+  [Buffer.from(CLEAN, 'latin1'), /not UTF-8.*encoding: windows-1252/],
   ['', /is empty/],
 ])('a file in doubt is refused, with the cause (%#)', async (content, message) => {
   await expect(read(save(content))).rejects.toThrow(message);
@@ -77,6 +82,48 @@ test('options settle what a file leaves in doubt', async () => {
   const file = save(`${HEADER}1,01/02/2026,1.234,a\n`);
   expect(await read(file, { dateOrder: 'dmy', decimal: ',' })).toEqual([['1', '2026-02-01 00:00', 1234, 'a']]);
   expect(await read(file, { dateOrder: 'mdy', decimal: '.' })).toEqual([['1', '2026-01-02 00:00', 1.234, 'a']]);
+});
+
+test('a file is read in the encoding that is given, unless it declares its own', async () => {
+  const encoding = 'windows-1252';
+  const excel = Buffer.from(CLEAN.replace('café', 'café\x92\x80'), 'latin1');
+  expect((await read(save(excel), { encoding }))[0][3]).toBe('café’€');
+  expect((await read(save(gzipSync(excel), 'excel.csv.gz'), { encoding }))[0][3]).toBe('café’€');
+  expect(await read(save(`\uFEFF${CLEAN}`), { encoding })).toEqual(ROWS);
+});
+
+test.each(['csv', 'parquet'])('a partitioned folder of %s is read without its unfinished files', async (format) => {
+  const out = path.join(folder, `_out_${format}`);
+  await duckDb(`copy (select 1 as id, date '2026-02-01' as "at", 2.5 as amount, 'a b' as plan) to '${out}'
+    (format ${format}, partition_by ("at", plan))`);
+  fs.cpSync(path.join(out, 'at=2026-02-01'), path.join(out, '_temporary/at=2026-02-01'), { recursive: true });
+  fs.writeFileSync(path.join(out, '_SUCCESS'), 'done');
+  for (const file of [out, `${out}/**/*.${format}`])
+    expect((await read(file)).map(String)).toEqual(['1,2026-02-01 00:00,2.5,a b']);
+  fs.cpSync(path.join(out, '_SUCCESS'), path.join(out, '_delta_log/0.json'));
+  await expect(read(out)).rejects.toThrow('Delta');
+});
+
+test('Parquet files that differ in types are each read by their own', async () => {
+  const write = (name, columns) => duckDb(`copy (select ${columns}) to '${path.join(folder, `mixed${name}.parquet`)}'`);
+  await write(1, `1::double as id, timestamp '2026-02-01 09:00' as "at", 1 as amount`);
+  await write(2, `'2' as id, '2026-02-01 14:00:00+00'::timestamptz_ns as "AT", '2' as amount`);
+  await write(3, `3 as id, '1 Feb 2026 9:00 AM' as "at"`);
+  await write(4, `4 as id, 1769954400000 as "at", 4.5 as amount`);
+  const zones = { days: 'UTC', clock: 'America/New_York' };
+  const mixed = () => engine.relation({ kind: 'file', file: path.join(folder, 'mixed*') }, { ...READING, zones });
+  expect(await engine.query(`select id, hour(p.at), amount from ${await mixed()} p order by 1`)).toEqual([
+    ['1', 14n, 1],
+    ['2', 14n, 2],
+    ['3', 14n, null],
+    ['4', 14n, 4.5],
+  ]);
+  await write(5, '5 as id');
+  await expect(mixed()).rejects.toThrow('mixed5.parquet has no column "at"');
+  await write(5, `5 as id, 'soon' as "at"`);
+  await expect(mixed()).rejects.toThrow('mixed5.parquet, row 1: "soon" in column "at" is not a date');
+  save('PAR1 and no more', 'mixed5.parquet');
+  await expect(mixed()).rejects.toThrow('mixed5.parquet: it is not Parquet');
 });
 
 test('junk far down a numeric column is one missing value', async () => {
@@ -116,7 +163,9 @@ test('Parquet is read in place', async () => {
   await duckDb(`copy (select date '2026-01-01' + i::int as day from range(9) r(i)) to '${file}'`);
   const count = `select count(*) from ${await relation(file)} where day >= date '2026-01-08'`;
   expect(await engine.query(count)).toEqual([[2n]]);
-  expect(await relation(file)).toMatch(/^read_parquet/);
+  expect(
+    String(await engine.query(`select count(*) from duckdb_views() where view_name = '${await relation(file)}'`)),
+  ).toBe('1');
 });
 
 test('only one SELECT runs, and no extension is fetched', async () => {

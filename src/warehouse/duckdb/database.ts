@@ -5,12 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type DuckDBConnection, DuckDBInstance, StatementType } from '@duckdb/node-api';
 import { messageOf } from '../../config/errors.js';
 import { RejectedSql } from '../engine.js';
+import type { Run } from './cells.js';
 
 export interface Database {
   /** Runs one SELECT and nothing else, since the statement may hold SQL from the configuration. */
   select(sql: string): Promise<unknown[][]>;
   /** Lends a connection that may write, with temporary tables of its own. */
-  connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T>;
+  writing<T>(work: (run: Run) => Promise<T>): Promise<T>;
   /** Ends the work that is under way, and waits for it: a process cannot exit while a statement runs. */
   close(): Promise<void>;
 }
@@ -57,7 +58,7 @@ export async function openDatabase(timeoutMs: number): Promise<Database> {
   );
   return {
     select: (sql) => connected((connection) => selectOn(connection, sql)),
-    connected,
+    writing: (work) => connected((connection) => work(async (sql) => (await connection.runAndReadAll(sql)).getRows())),
     async close() {
       // DuckDB forgets an interrupt that comes just before a statement begins.
       while (loans.size > 0) {

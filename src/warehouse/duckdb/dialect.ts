@@ -1,6 +1,19 @@
 import { nextDown } from '../../stats/next-up.js';
-import { type Counting, type Dialect, DRAW_RANGE } from '../engine.js';
+import { type ColumnKind, type Counting, type Dialect, DRAW_RANGE } from '../engine.js';
 import { standardQuote } from '../sql-text.js';
+
+const KINDS: [RegExp, ColumnKind][] = [
+  [/^U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?$/, 'integer'],
+  [/^(FLOAT|DOUBLE|DECIMAL\(.*\))$/, 'float'],
+  [/^BOOLEAN$/, 'boolean'],
+  [/^VARCHAR$/, 'text'],
+  [/^DATE$/, 'date'],
+  [/^INTERVAL$/, 'interval'],
+  [/^TIMESTAMP( WITH TIME ZONE|TZ_NS)$/, 'timestamptz'],
+  [/^TIMESTAMP(_\w+)?$/, 'timestamp'],
+];
+
+export const kindOf = (type: string): ColumnKind => KINDS.find(([pattern]) => pattern.test(type))?.[1] ?? 'other';
 
 const doubles = (values: number[]): string => `cast('[${values}]' as double[])`;
 

@@ -5,30 +5,34 @@ import { UserError } from '../../config/errors.js';
 import type { FileSource } from '../../config/model.js';
 import type { ColumnUse, Reading } from '../engine.js';
 import { identifier, standardQuote as quote } from '../sql-text.js';
-import { nameKey, type Run, refuseWhere, type TextColumn } from './cells.js';
+import { nameKey, type Run, refuseLacking, refuseWhere, type TextColumn, usesByKey } from './cells.js';
 import type { Database } from './database.js';
+import type { LogFile } from './find-files.js';
 import { decimalMark, looksNumeric, numbersSql } from './numbers.js';
+import { encodingOf } from './plain-text.js';
 import { isJson, readText } from './read-text.js';
 import { timeOf } from './times.js';
-
-export interface LogFile {
-  /** As the user knows it. `path` differs for a copy. */
-  name: string;
-  path: string;
-  size: number;
-  changedMs: number;
-}
 
 // NA is not here, since it is also a region and a country. As an "in" list, this would cost DuckDB a join for each column.
 const BLANK = String.raw`'(|NULL|null|\\N|NaN|nan|NaT|#N/A)'`;
 const LONGEST_LINE = 2_000_000;
 
 /** Fills the table `cells` from every file, matching columns by name. */
-async function gather(run: Run, files: LogFile[], uses: Map<string, ColumnUse>): Promise<TextColumn[]> {
+async function gather(
+  run: Run,
+  files: LogFile[],
+  uses: Map<string, ColumnUse>,
+  encoding?: string,
+): Promise<TextColumn[]> {
   const columns = new Map<string, TextColumn>();
   const tables = [];
-  for (const [index, file] of files.filter(({ size }) => size > 0).entries()) {
-    const { names, values, rows } = await readText(run, file.path, file.name, `text_${index}`);
+  for (const [index, file] of files.entries()) {
+    const { names, values, rows } = await readText(run, file, `text_${index}`, encoding);
+    for (const [name, value] of names.length > 0 ? file.partitions : []) {
+      if (names.some((own) => nameKey(own) === nameKey(name))) continue;
+      names.push(name);
+      values.push(quote(value === '__HIVE_DEFAULT_PARTITION__' ? '' : value));
+    }
     const keys = names.map(nameKey);
     const repeated = keys.find((key, at) => uses.has(key) && keys.indexOf(key) < at);
     if (repeated) throw new UserError(`${file.name} has two columns named "${repeated}". Rename one.`);
@@ -39,14 +43,14 @@ async function gather(run: Run, files: LogFile[], uses: Map<string, ColumnUse>):
       return `if(regexp_full_match(trim(${values[at]}), ${BLANK}), null, trim(${values[at]})) as ${column.sql}`;
     });
     if (selected.length > 0)
-      tables.push({ file, keys, sql: `select ${quote(file.name)} as file, place, ${selected} from ${rows}` });
+      tables.push({
+        name: file.name,
+        keys,
+        sql: `select ${quote(file.name)} as file, place, ${selected} from ${rows}`,
+      });
   }
   if (tables.length === 0) throw new UserError(`${files[0]?.name} is empty. It needs a header and rows.`);
-  // Any other column that a file lacks shows as missing values. Without one of these, its rows would not show at all.
-  for (const [key, { name }] of [...columns].filter(([key]) => ['time', 'key'].includes(uses.get(key) ?? ''))) {
-    const lacking = tables.find(({ keys }) => !keys.includes(key));
-    if (lacking) throw new UserError(`${lacking.file.name} has no column "${name}", as the other files do. Add it.`);
-  }
+  refuseLacking(tables, uses);
   await run(
     `create temp table cells (file varchar, place bigint, ${[...columns.values()].map(({ sql }) => `${sql} varchar`)})`,
   );
@@ -61,8 +65,8 @@ const codeSql = (text: string): string =>
 const wordSql = (text: string): string => `replace(nfc_normalize(${text}), chr(160), ' ')`;
 
 async function load(run: Run, table: string, files: LogFile[], source: FileSource, reading: Reading): Promise<void> {
-  const uses = new Map(reading.uses.map(([name, use]) => [nameKey(name), use]));
-  const columns = await gather(run, files, uses);
+  const uses = usesByKey(reading);
+  const columns = await gather(run, files, uses, source.encoding);
   for (const column of columns) {
     const key = nameKey(column.name);
     const undeclared = !uses.has(key) && (reading.sql?.toLowerCase().includes(key) ?? true);
@@ -96,14 +100,17 @@ async function load(run: Run, table: string, files: LogFile[], source: FileSourc
 }
 
 /** A copy of a file that ends at its last line break. */
-async function wholeLines(file: LogFile, folder: string): Promise<LogFile> {
+async function wholeLines(file: LogFile, folder: string, encoding?: string): Promise<LogFile> {
   const copy = path.join(folder, 'log');
   await copyFile(file.path, copy);
   const handle = await open(copy, 'r+');
   try {
     const start = Math.max(0, (await handle.stat()).size - LONGEST_LINE);
     const { buffer } = await handle.read(Buffer.alloc(LONGEST_LINE), 0, LONGEST_LINE, start);
-    if (buffer.includes('\n')) await handle.truncate(start + buffer.lastIndexOf('\n') + 1);
+    const end = buffer.lastIndexOf('\n') + 1;
+    // In UTF-16 a line break has a second byte.
+    const isWide = (await encodingOf(file, encoding)) === 'utf-16le';
+    if (end > 0) await handle.truncate(start + end + Number(isWide));
     return { ...file, path: copy };
   } finally {
     await handle.close();
@@ -119,9 +126,7 @@ export async function loadLogs(
   reading: Reading,
 ): Promise<void> {
   const attempt = (some: LogFile[]): Promise<void> =>
-    database.connected((connection) =>
-      load(async (sql) => (await connection.runAndReadAll(sql)).getRows(), table, some, source, reading),
-    );
+    database.writing((run) => load(run, table, some, source, reading));
   try {
     await attempt(files);
   } catch (error) {
@@ -129,7 +134,7 @@ export async function loadLogs(
     if (/\.(gz|zst)$/i.test(newest.name)) throw error;
     const folder = await mkdtemp(path.join(tmpdir(), 'driftwatch-'));
     try {
-      const cut = await wholeLines(newest, folder);
+      const cut = await wholeLines(newest, folder, source.encoding);
       await attempt(files.map((file) => (file === newest ? cut : file)));
     } finally {
       await rm(folder, { recursive: true });

@@ -1,6 +1,11 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { messageOf, UserError } from '../../config/errors.js';
 import { standardQuote as quote } from '../sql-text.js';
 import { nameKey, type Run } from './cells.js';
+import type { LogFile } from './find-files.js';
+import { copyAsPlainText, encodingOf } from './plain-text.js';
 
 /** One file's rows as text: `select place, ...values from rows`. Names that are blank or repeat are kept. */
 export interface TextTable {
@@ -32,7 +37,7 @@ async function readCsv(run: Run, file: string, name: string, table: string): Pro
   const { delimiter, width: sniffed } = await sniff(run, file);
   // The spare column allows for a delimiter at the end of each row.
   const fields = Array.from({ length: sniffed + 1 }, (_, index) => `f${index}`);
-  await run(`create temp table ${table} as from read_csv(${quote(file)}, ${CSV}, ${EVERY_ROW},
+  await run(`create or replace temp table ${table} as from read_csv(${quote(file)}, ${CSV}, ${EVERY_ROW},
     delim = ${quote(delimiter)}, columns = {${fields.map((field) => `${field}: 'varchar'`)}})`);
 
   // A title above the header fills fewer cells than the header does.
@@ -43,7 +48,11 @@ async function readCsv(run: Run, file: string, name: string, table: string): Pro
   const width = names.findLastIndex(Boolean) + 1;
   const values = fields.slice(0, width);
   const hasText = (some: string[]): string => `trim(concat(${some})) <> ''`;
-  const isHeader = ['true', ...values.map((field, index) => `trim(${field}) = ${quote(names[index] as string)}`)];
+  // Files that were joined end to end repeat their header, and its byte-order mark.
+  const isHeader = [
+    'true',
+    ...values.map((field, index) => `trim(${field}, ' "' || chr(65279)) = ${quote(names[index] as string)}`),
+  ];
   const rows = `(select rowid + 1 as place, * from ${table}
     where rowid > ${place} and ${hasText(fields)} and (${isHeader.join(' and ')}) is not true)`;
 
@@ -60,7 +69,9 @@ async function readCsv(run: Run, file: string, name: string, table: string): Pro
 }
 
 async function readJson(run: Run, file: string, table: string): Promise<TextTable> {
-  await run(`create temp table ${table} as select json from read_json_objects(${quote(file)}, format = 'auto')`);
+  await run(
+    `create or replace temp table ${table} as select json from read_json_objects(${quote(file)}, format = 'auto')`,
+  );
   const keys = (await run(`select distinct unnest(json_keys(json)) from ${table} order by 1`)).map(String);
   const names = keys.filter((key, index) => keys.findIndex((other) => nameKey(other) === nameKey(key)) === index);
   const pointers = keys.map((key) => quote(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`));
@@ -73,25 +84,45 @@ async function readJson(run: Run, file: string, table: string): Promise<TextTabl
   };
 }
 
-function explained(message: string): string {
-  if (/invalid unicode/i.test(message)) return 'it is not UTF-8 text. Save it as UTF-8.';
+function explained(message: string, encoding: string): string {
+  if (/invalid unicode|not valid for encoding/i.test(message))
+    return `it is not ${encoding.toUpperCase()} text. Name its encoding beside "file", as with encoding: windows-1252 for Excel's CSV.`;
   if (/CSV Error|sniffing|state machine/.test(message)) {
     const line = /Line: (?!1\b)(\d+)/.exec(message)?.[1];
-    const causes = 'Look for a quote left open, a row with too many values, or mixed line endings.';
+    const causes = 'Look for a quote left open, or a row with too many values.';
     return `its rows do not split into the same columns${line ? `, as line ${line} shows` : ''}. ${causes}`;
   }
   // Further lines quote the file's rows, and name options that only DuckDB's own users have.
   return message.split('\n')[0] as string;
 }
 
-/** Reads CSV or JSON Lines, plain or compressed, into a temporary table. `name` is the file as the user knows it. */
-export async function readText(run: Run, file: string, name: string, table: string): Promise<TextTable> {
-  if (/\.(xlsx?|ods|zip)$/i.test(name))
+/** Only text that does not parse may read better from a copy. An interrupt must not be lost. */
+function unlessUnparsed(error: unknown): undefined {
+  if (!(error instanceof UserError) && !/^Invalid Input|CSV|JSON/.test(messageOf(error))) throw error;
+}
+
+/** Reads CSV or JSON Lines, plain or compressed, into a temporary table. */
+export async function readText(run: Run, file: LogFile, table: string, givenEncoding?: string): Promise<TextTable> {
+  const { name } = file;
+  if (/\.(xlsx?|ods|zip|orc|avro|feather|arrow|pkl|bz2|xz)$/i.test(name))
     throw new UserError(`Cannot read ${name}. Save it as CSV, Parquet or JSON Lines; gzip is fine.`);
+  const read = (from: string): Promise<TextTable> =>
+    isJson(name) ? readJson(run, from, table) : readCsv(run, from, name, table);
+  let [encoding, folder] = ['utf-8', ''];
   try {
-    return await (isJson(name) ? readJson(run, file, table) : readCsv(run, file, name, table));
+    encoding = await encodingOf(file, givenEncoding);
+    if (/\.zst$/i.test(name)) return await read(file.path);
+    // Most files need no copy.
+    const direct = encoding === 'utf-8' && (await read(file.path).catch(unlessUnparsed));
+    if (direct) return direct;
+    folder = await mkdtemp(path.join(tmpdir(), 'driftwatch-'));
+    await copyAsPlainText(file, encoding, path.join(folder, 'log'));
+    return await read(path.join(folder, 'log'));
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`Cannot read ${name}: ${explained(messageOf(error)).replaceAll(file, name)}`);
+    const cause = explained(messageOf(error), encoding).replaceAll(folder ? path.join(folder, 'log') : file.path, name);
+    throw new UserError(`Cannot read ${name}: ${cause}`);
+  } finally {
+    if (folder) await rm(folder, { recursive: true });
   }
 }

@@ -52,7 +52,7 @@ async function dateOrder(run: Run, column: TextColumn): Promise<DateOrder> {
 }
 
 /** Whether a column holds nothing but times that the engine reads as they are. */
-export async function isIso(run: Run, { sql }: TextColumn): Promise<boolean> {
+async function isIso(run: Run, { sql }: TextColumn): Promise<boolean> {
   const read = `regexp_matches(${sql}, '${ISO_DAY}') and try_cast(${sql} as timestamptz) is not null`;
   return (await run(`select 1 from cells where ${sql} is not null and not (${read}) limit 1`)).length === 0;
 }
