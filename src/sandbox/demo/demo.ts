@@ -87,8 +87,8 @@ function openingScene(folder: string, yaml: string, warehouses: Warehouses): Sce
     intro: JANUARY,
     suggestions: [...SUGGESTIONS, '/drift review host_failure'],
     buttons: (simulation, play) => [
-      ...storyButtons(simulation, folder, yaml),
       { label: 'Start before the trouble', run: () => play(year) },
+      ...storyButtons(simulation, folder, yaml),
     ],
   };
   const year: Scene = {
