@@ -75,7 +75,7 @@ test('trouble that is over is told with its dates and cause, and a short report 
   const opening = async (from) =>
     texts(parse(await modelReport(site.sources, site.model, { from, to: '2026-04-19' }, { now: LATER })), '.verdict p');
   const told = [
-    'As of 19 Apr 2026, the model is fine: it is inside every limit that could be checked.',
+    'As of 19 Apr 2026, the model is fine: nothing that could be checked needs attention.',
     'It was not well from 1 to 2 Apr 2026.',
     'In that time, amount was missing from 30% of the rows, so nothing from that time can be relied on.',
   ];

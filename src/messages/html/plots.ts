@@ -12,7 +12,7 @@ const [CURRENT, LIMIT] = ['#1f5fa8', '#c0262d'];
 const MOST_DOTS = 40;
 const DIGIT_WIDTH = 8;
 const MONTHS_FROM_DAYS = 100;
-const MOST_TICKS = 4;
+const MOST_TICKS = 3;
 const LONGEST_PAUSE_DAYS = 7;
 
 /** A monthly batch is drawn at the start of its month. */
