@@ -11,7 +11,8 @@ import { type Layout, outputBins } from '../profile/layout.js';
 import { columnAt, type DayProfile, mergeProfiles, type Profile } from '../profile/profile.js';
 import { total } from '../stats/arrays.js';
 import type { Headcount } from '../warehouse/census.js';
-import type { Inspected } from '../warehouse/inspect.js';
+import { firstVersion } from '../warehouse/holdout.js';
+import { type Inspected, inspect } from '../warehouse/inspect.js';
 import { hasUnmatchedDecisions, refuseUnmatchedLabels } from '../warehouse/misreadings.js';
 import { daysCovered, reachesBackTo, undecidedShare } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
@@ -132,6 +133,12 @@ async function buildOne(
   return { version, span, layout, days };
 }
 
+/** A segment that no limit depends on, which a holdout may therefore lack. */
+const isOnlyBreakdown = ({ segments, features, thresholds }: Model, column: string): boolean =>
+  segments.includes(column) &&
+  !features.some(({ name }) => name === column) &&
+  !thresholds.some(({ segment }) => segment === column);
+
 /** Reads a reference from the warehouse. Nothing is stored. */
 export async function buildReferences(
   warehouses: Warehouses,
@@ -141,18 +148,17 @@ export async function buildReferences(
 ): Promise<BuiltReference[]> {
   const reader = new DayReader(warehouses, model, options.matureThrough, spec.source);
   const source = await reader.source();
-  if (source.lost.size > 0) throw new UserError([...new Set(source.lost.values())].join('\n'));
-  if (model.predictions.version && !source.version && options.version === undefined) {
-    throw new UserError(
-      `The reference of ${model.name} has no column "${model.predictions.version}". Add it, or give each version its own under "references".`,
-    );
-  }
+  const needed = [...source.lost].filter(([subject]) => !(spec.source && isOnlyBreakdown(model, subject)));
+  if (needed.length > 0) throw new UserError([...new Set(needed.map(([, problem]) => problem))].join('\n'));
+  const lacksVersion = model.predictions.version && !source.version;
+  const soleVersion =
+    options.version ?? (lacksVersion ? await firstVersion(await inspect(warehouses, model, { labels: false })) : '');
   const span = await spanOf(model, spec, source, options.now);
   const byVersion = new Map<string, Map<Day, Headcount>>();
   for (const [day, versions] of await reader.census(eachDay(span), 10_000)) {
     refuseManyVersions(model, versions.length);
     for (const [found, headcount] of versions) {
-      const version = source.version ? found : (options.version ?? '');
+      const version = source.version ? found : soleVersion;
       byVersion.set(version, (byVersion.get(version) ?? new Map()).set(day, headcount));
     }
   }

@@ -5,6 +5,7 @@ import { labelReading, predictionReading, zonesOf } from './column-uses.js';
 import { Described } from './described.js';
 import { type Engine, RejectedSql, type Zones } from './engine.js';
 import { type Field, isNumeric, isTime, nullField } from './fields.js';
+import { decisionByCutoff } from './holdout.js';
 import { numbersAsTime } from './number-times.js';
 import { enclosed } from './sql-text.js';
 import { asTime } from './time.js';
@@ -17,6 +18,7 @@ export interface LabelFields {
   keys: { prediction: Field; label: Field }[];
   /** The label, or the time of the event in a table of positives. */
   value: Field;
+  isEvent: boolean;
 }
 
 /** A source's columns, matched to their roles in the configuration. */
@@ -60,7 +62,7 @@ async function timeField(engine: Engine, described: Described, name: string, zon
   const time = isNumeric(field) && (await numbersAsTime(engine, described.relation, field.sql, zones));
   if (time) return time;
   throw new UserError(
-    `Column "${name}" in ${described.name} holds neither dates nor times. Store it as a date or timestamp, or in a warehouse convert it with "sql".`,
+    `Column "${name}" in ${described.name} holds neither dates nor times. Store it as a date or timestamp, or convert it under "columns".`,
   );
 }
 
@@ -75,13 +77,20 @@ async function labelFields(
   const { labels } = model;
   if (!labels) return undefined;
   const name = labels.label ?? (labels.eventTime as string);
+  const outcome = own && labels.eventTime && !predictions.find(name) ? predictions.find('label') : undefined;
+  const canJoin = labels.source && labels.join.every((key) => predictions.find(key.prediction));
+  if (outcome && !(canJoin && (await warehouses.engineFor(labels.source as Source)) === engine))
+    return { keys: [], value: outcome, isEvent: false };
   const source = own && predictions.find(name) ? undefined : labels.source;
   if (source && (await warehouses.engineFor(source)) !== engine) {
-    throw new UserError(`The labels cannot be joined to ${predictions.name}. Give it a column "${name}" of its own.`);
+    throw new UserError(
+      `The labels cannot be joined to ${predictions.name}. Give it a column "${labels.label ?? 'label'}" of its own, under "columns" if it has another name.`,
+    );
   }
   const holder = source ? await Described.of(engine, source, 'l', labelReading(model)) : predictions;
   return {
     relation: source && holder.relation,
+    isEvent: !labels.label,
     keys: source
       ? labels.join.map((key) => ({
           prediction: predictions.require(key.prediction),
@@ -123,7 +132,9 @@ export async function inspect(warehouses: Warehouses, model: Model, options: Ins
     computed.map(({ sql }) => enclosed(sql as string)),
   );
   for (const feature of features) {
-    const found = probed[computed.indexOf(feature)];
+    const tried = probed[computed.indexOf(feature)];
+    // A holdout has as a plain column what the log keeps inside JSON.
+    const found = (own && typeof tried === 'string' && described.find(feature.name)) || tried;
     const explained = typeof found === 'string' ? `The SQL of feature "${feature.name}" fails: ${found}` : found;
     columns.set(feature.name, explained ? orLost(feature.name, explained) : column(feature.name, feature.name));
   }
@@ -132,7 +143,7 @@ export async function inspect(warehouses: Warehouses, model: Model, options: Ins
     { engine, relation: described.relation, time, zones },
     `"${predictions.time}" of ${described.name}`,
   );
-  return {
+  const inspected: Inspected = {
     model,
     engine,
     zones,
@@ -140,10 +151,18 @@ export async function inspect(warehouses: Warehouses, model: Model, options: Ins
     time,
     ids: predictions.id.every(present) ? predictions.id.map((name) => described.require(name)) : [],
     version: predictions.version && present(predictions.version) ? described.require(predictions.version) : undefined,
-    decision: predictions.decision ? column(predictions.decision, predictions.decision) : undefined,
+    decision:
+      predictions.decision && present(predictions.decision)
+        ? column(predictions.decision, predictions.decision)
+        : undefined,
     columns,
     segments: model.segments.map((name) => columns.get(name) ?? column(name, name)),
     labels: options.labels ? await labelFields(warehouses, engine, model, described, zones, own) : undefined,
     lost,
   };
+  const { decision } = predictions;
+  if (!decision || inspected.decision || model.task !== 'binary') return inspected;
+  const implied = await decisionByCutoff(await inspect(warehouses, model, { labels: false }), inspected);
+  const problem = `There is no column "${decision}" in ${described.name}, and the log's decisions follow no one cutoff. Compute it under "columns".`;
+  return { ...inspected, decision: orLost(decision, implied ?? problem) };
 }

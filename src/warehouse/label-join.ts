@@ -20,9 +20,8 @@ function withinDelay(source: Inspected, event: Field, predictedAt: string): stri
 export function labelJoin(source: Inspected): LabelJoin {
   const { model, time, zones } = source;
   const { dialect } = source.engine;
-  const { relation, keys, value } = source.labels as LabelFields;
+  const { relation, keys, value, isEvent } = source.labels as LabelFields;
   const task = taskSql(model, dialect);
-  const isEvent = model.labels?.eventTime !== undefined;
   const predictedAt = time && asInstant(dialect, time, zones);
   const happened = (at: string): string => (predictedAt ? withinDelay(source, value, at) : `${value.sql} is not null`);
   if (!relation) {
