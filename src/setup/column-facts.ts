@@ -1,10 +1,10 @@
 import type { Source } from '../config/model.js';
 import { hasPersonalName, PERSONAL_VALUE, snake } from '../config/personal.js';
 import { Described } from '../warehouse/described.js';
-import type { ColumnKind } from '../warehouse/engine.js';
+import type { ColumnKind, Engine } from '../warehouse/engine.js';
 import { asNumber, isNumeric } from '../warehouse/fields.js';
 import { isNumberTimeSql } from '../warehouse/number-times.js';
-import { chunks } from '../warehouse/sql-text.js';
+import { chunks, identifier } from '../warehouse/sql-text.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 
 /** What aggregates over a source's first rows say of one column. */
@@ -21,6 +21,8 @@ export interface ColumnFacts {
   /** Rows whose value lies between 0 and 1, and their mean. */
   fractions: number;
   mean: number;
+  /** For a value inside JSON: the column and keys that lead to it, and the SQL that picks it out. */
+  inJson?: { path: string[]; sql: string };
 }
 
 const ROWS_READ = 200_000;
@@ -38,14 +40,33 @@ function holdings(kind: ColumnKind, mostlyDates: boolean, mostlyJson: boolean): 
   return kind === 'interval' || isNumeric({ sql: '', kind }) ? 'numbers' : 'words';
 }
 
-export async function columnFacts(warehouses: Warehouses, source: Source): Promise<ColumnFacts[]> {
+// Any other bare word might be one that SQL reserves.
+const PLAIN_NAME =
+  /^(?!current_|session_|system_)[a-z]+_[a-z0-9_]+$|^(model|features?|inputs?|outputs?|request|response|payload|meta(data)?|extra|shadow|mode|scores?|probabilities)$/;
+
+export const writtenName = (column: string): string => (PLAIN_NAME.test(column) ? column : identifier(column));
+
+/** Text from the data that a configuration can hold without taking it for a variable. */
+export const isWritable = (text: string): boolean => !/\$\{|\p{Cc}/u.test(text);
+
+export async function openSource(
+  warehouses: Warehouses,
+  source: Source,
+): Promise<{ engine: Engine; described: Described }> {
   const engine = await warehouses.engineFor(source);
+  return {
+    engine,
+    described: await Described.of(engine, source, 'p', { uses: [], zones: { days: 'UTC', clock: 'UTC' } }),
+  };
+}
+
+export async function columnFacts(warehouses: Warehouses, source: Source, only?: string[]): Promise<ColumnFacts[]> {
+  const { engine, described } = await openSource(warehouses, source);
   const { dialect } = engine;
-  const described = await Described.of(engine, source, 'p', { uses: [], zones: { days: 'UTC', clock: 'UTC' } });
 
   function aggregates(name: string): string[] {
     const field = described.require(name);
-    if (field.kind === 'other') return Array(FACTS_PER_COLUMN).fill('0');
+    if (field.kind === 'other') return [`count(${field.sql})`, ...Array(FACTS_PER_COLUMN - 1).fill('0')];
     const number = asNumber(dialect, field);
     const ofFractions = (aggregate: string): string =>
       isNumeric(field) ? `${aggregate}(${number}) filter (where ${number} between 0 and 1)` : '0';
@@ -63,7 +84,8 @@ export async function columnFacts(warehouses: Warehouses, source: Source): Promi
     ];
   }
 
-  const facts = chunks(described.columns, COLUMNS_PER_QUERY).map(async (columns) => {
+  const asked = described.columns.filter(({ name }) => only?.includes(name) ?? true);
+  const facts = chunks(asked, COLUMNS_PER_QUERY).map(async (columns) => {
     const [row = []] = await engine.query(
       `select ${columns.flatMap(({ name }) => aggregates(name))} from (select * from ${described.relation} limit ${ROWS_READ}) p`,
     );

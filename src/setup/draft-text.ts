@@ -1,4 +1,7 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
+import type { Settings } from '../config/defaults.js';
 import type { Cadence } from '../config/model.js';
 import type { Span } from '../days/days.js';
 import type { Roles } from './guess-roles.js';
@@ -6,22 +9,29 @@ import type { Roles } from './guess-roles.js';
 /** Slack ids that let a draft load until the real ones are known. */
 export const PLACEHOLDERS = { channel: 'C0000000000', owner: 'U0000000000' };
 
-export type DraftSource = { table: string } | { file: string; decimal?: string; date_order?: string };
+export type DraftSource = ({ table: string } | { file: string; decimal?: string; date_order?: string }) & {
+  where?: string;
+};
 
 export interface Draft {
   name: string;
-  schema: string;
   predictions: DraftSource;
   labels?: DraftSource;
   roles: Roles;
+  delayDays: number;
   cadence: Cadence;
+  /** The complete days that have rows. */
+  covered: Span;
   reference: Span;
   /** For model versions that began after the reference. */
   references: Record<string, Span>;
   /** Without it, the features are in the source's order. */
   ranking?: string[];
+  /** What could not be guessed. */
+  notes: string[];
 }
 
+const SCHEMA = fileURLToPath(new URL('../../driftwatch.schema.json', import.meta.url));
 const COMMENT_COLUMN = 44;
 
 const inline = (value: unknown): string =>
@@ -29,11 +39,12 @@ const inline = (value: unknown): string =>
     collectionStyle: 'flow',
     lineWidth: 0,
     blockQuote: false,
+    aliasDuplicateObjects: false,
     doubleQuotedAsJSON: true,
     defaultStringType: typeof value === 'string' && /[\r\n]/.test(value) ? 'QUOTE_DOUBLE' : 'PLAIN',
   }).trim();
 
-function line(depth: number, key: string, value?: unknown, comment?: string): string {
+export function line(depth: number, key: string, value?: unknown, comment?: string): string {
   const text = `${'  '.repeat(depth)}${inline(key)}:${value === undefined ? '' : ` ${inline(value)}`}`;
   return comment ? `${text.padEnd(COMMENT_COLUMN)} # ${comment}` : text;
 }
@@ -49,10 +60,33 @@ const NOTES: Record<string, string> = {
 const entries = (values: object): string[] =>
   Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : line(3, key, value, NOTES[key])));
 
-function labelLines({ roles: { labels }, labels: source }: Draft): string[] {
+/** A model's keys as the configuration has them, without any that are unset. */
+export function settingsOf(draft: Draft): Settings {
+  const { task, columns, id, time, score, prediction, version, labels, features } = draft.roles;
+  const { ranking = [], references } = draft;
+  const join = labels?.join?.length === 1 ? labels.join[0] : labels?.join;
+  const ordered = features.toSorted((a, b) => ranking.indexOf(a.name) - ranking.indexOf(b.name));
+  const listed = ordered.map(({ name, type, sql }) => [name, sql ? { type, sql } : type]);
+  const settings = {
+    task,
+    cadence: draft.cadence,
+    predictions: { ...draft.predictions, columns, id, time, score, prediction, version },
+    labels: labels && {
+      ...draft.labels,
+      ...labels,
+      join: join === id ? undefined : join,
+      delay: `${draft.delayDays}d`,
+    },
+    reference: draft.reference,
+    references: Object.keys(references).length > 0 ? references : undefined,
+    features: listed.length > 0 ? Object.fromEntries(listed) : undefined,
+  };
+  return JSON.parse(JSON.stringify(settings));
+}
+
+function labelLines({ labels }: Settings): string[] {
   if (!labels) return ['    # Add "labels" to have performance estimated and measured.'];
-  const join = labels.join?.length === 1 ? labels.join[0] : labels.join;
-  return [line(2, 'labels'), ...entries({ ...source, ...labels, join, delay: '30d' })];
+  return [line(2, 'labels'), ...entries(labels)];
 }
 
 function referenceLines({ reference, references }: Draft): string[] {
@@ -70,40 +104,47 @@ function leftOutLines({ name, why, sql }: Roles['leftOut'][number]): string[] {
   return [`      # ${JSON.stringify(name)} is left out: ${why}.`, ...example];
 }
 
-function featureLines({ roles: { features, leftOut }, ranking }: Draft): string[] {
-  const ordered = features.toSorted((a, b) => (ranking ? ranking.indexOf(a.name) - ranking.indexOf(b.name) : 0));
+function featureLines({ roles: { features, leftOut }, ranking }: Draft, settings: Settings): string[] {
   return [
     features.length > 0
       ? line(2, 'features', undefined, ranking && 'most influence on the score first')
       : '    # features:',
-    ...ordered.map(({ name, type }) => line(3, name, type)),
+    ...Object.entries(settings.features ?? {}).map(([name, type]) => line(3, name, type)),
     ...leftOut.flatMap(leftOutLines),
     '      # Write { type: categorical, sensitive: true } for a feature whose values must never be shown.',
   ];
 }
 
-export function draftText(draft: Draft): string {
-  const { task, id, time, score, prediction, version } = draft.roles;
+export const WAREHOUSE_LINES = ['warehouses:', `  main: \${WAREHOUSE_URL}`];
+export const readsTable = (drafts: Draft[]): boolean => drafts.some(({ predictions }) => 'table' in predictions);
+
+/** `file` is where the text will be saved. */
+export const headLines = (drafts: Draft[], file: string): string[] => [
+  `# yaml-language-server: $schema=${path.relative(path.dirname(file), SCHEMA)}`,
+  '# Roles and types are guesses. Change the lines marked EDIT, then run "driftwatch doctor".',
+  line(0, 'timezone', 'UTC', 'days and weeks are cut here'),
+  line(0, 'channel', PLACEHOLDERS.channel, "EDIT: the Slack channel's id"),
+  ...(readsTable(drafts) ? WAREHOUSE_LINES : []),
+];
+
+export function draftText(draft: Draft, file: string): string {
+  const { task, prediction } = draft.roles;
+  const settings = settingsOf(draft);
   const cutoff =
     task === 'binary' && !prediction ? [line(3, 'cutoff', 0.5, 'EDIT: the score from which you act on a row')] : [];
-  const warehouse = [draft.predictions, draft.labels].some((source) => source && 'table' in source);
   return [
-    `# yaml-language-server: $schema=${draft.schema}`,
-    '# Roles and types are guesses. Change the lines marked EDIT, then run "driftwatch doctor".',
-    line(0, 'timezone', 'UTC', 'days and weeks are cut here'),
-    line(0, 'channel', PLACEHOLDERS.channel, "EDIT: the Slack channel's id"),
-    ...(warehouse ? [line(0, 'warehouses'), `  main: \${WAREHOUSE_URL}`] : []),
+    ...headLines([draft], file),
     line(0, 'models'),
     line(1, draft.name),
     line(2, 'task', task),
     line(2, 'owner', PLACEHOLDERS.owner, "EDIT: the model owner's Slack member id"),
     line(2, 'cadence', draft.cadence, 'when a batch is expected'),
     line(2, 'predictions'),
-    ...entries({ ...draft.predictions, id, time, score, prediction, version }),
+    ...entries(settings.predictions as Settings),
     ...cutoff,
-    ...labelLines(draft),
+    ...labelLines(settings),
     ...referenceLines(draft),
-    ...featureLines(draft),
+    ...featureLines(draft, settings),
     '    # To break results down by a column, such as a region:',
     '    # segments: [COLUMN]',
     '    # Built-in limits apply until you add your own. Each of yours needs your reason and your action.',

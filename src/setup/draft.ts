@@ -1,52 +1,55 @@
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { Environment } from '../config/environment.js';
-import { UserError } from '../config/errors.js';
-import { parseConfig } from '../config/load.js';
+import { suggest, UserError } from '../config/errors.js';
 import type { DateOrder, FileSource, Model, Source } from '../config/model.js';
 import { isWarehouseAddress, warehouseSettings } from '../config/resolve-sources.js';
-import { type Day, eachDay, earlier, lastCompleteDay, later, trailing } from '../days/days.js';
-import { DayReader } from '../history/read-days.js';
-import { buildReferences } from '../references/build-reference.js';
-import { daysCovered } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
-import { columnFacts } from './column-facts.js';
+import { type ColumnFacts, openSource } from './column-facts.js';
+import { type Drafting, draftModel, type Located } from './draft-model.js';
 import { type Draft, type DraftSource, draftText } from './draft-text.js';
-import { guessCadence, guessReference, guessVersionReference } from './guess-history.js';
-import { guessRoles, type Named } from './guess-roles.js';
+import { labelsBeside } from './find-labels.js';
+import { hasOwnLabel } from './guess-roles.js';
+import { factsWithJson } from './json-keys.js';
+import { existingModels, sharedText, textWithModels } from './many-models-text.js';
+import { type LoggedModel, type LogPart, liveRows, modelsIn } from './shared-log.js';
 
-export interface DraftRequest extends Named {
+export interface DraftRequest extends Drafting {
   /** Each is a table or a file. */
   predictions: string;
   labels?: string;
+  /** In a log of several models, the one to draft. */
   name?: string;
   decimal?: FileSource['decimal'];
   dateOrder?: DateOrder;
-  /** Where the configuration will be saved. */
-  file: string;
-  env: Environment;
-  now: Date;
+  /** The text of a configuration to add to. */
+  existing?: string;
 }
 
-const SCHEMA = fileURLToPath(new URL('../../driftwatch.schema.json', import.meta.url));
-const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|jsonl?|ndjson|gz|zst|xlsx?)$/i;
-const RECENT_DAYS = 120;
+type Part = LogPart & Partial<LoggedModel> & { name: string };
 
-/** The source to read now, and how the configuration will name it. */
-function locate(given: string, { env, file, decimal, dateOrder }: DraftRequest): [Source, DraftSource] {
+const FILE_NAME = /[/\\*]|\.(csv|tsv|txt|parquet|jsonl?|ndjson|gz|zst|xlsx?)$/i;
+
+function locate(given: string, { env, file, decimal, dateOrder }: DraftRequest): Located {
   if (given.includes('://')) throw new UserError('Name a table or a local file. An address belongs in WAREHOUSE_URL.');
   if (FILE_NAME.test(given)) {
     const written = path.isAbsolute(given) ? given : path.relative(path.dirname(file), given);
-    return [
-      { kind: 'file', file: path.resolve(given), decimal, dateOrder },
-      { file: written, decimal, date_order: dateOrder },
-    ];
+    return {
+      source: { kind: 'file', file: path.resolve(given), decimal, dateOrder },
+      written: { file: written, decimal, date_order: dateOrder },
+    };
   }
   const url = env.WAREHOUSE_URL ?? '';
   if (!isWarehouseAddress(url))
     throw new UserError(`To read the table ${given}, set WAREHOUSE_URL to a postgres:// or trino:// address.`);
-  return [{ kind: 'table', table: given, warehouse: warehouseSettings('main', url) }, { table: given }];
+  return {
+    source: { kind: 'table', table: given, warehouse: warehouseSettings('main', url) },
+    written: { table: given },
+  };
 }
+
+const narrowed = ({ source, written }: Located, where: string | undefined): Located => ({
+  source: { ...source, where },
+  written: { ...written, where },
+});
 
 function nameFrom(source: DraftSource): string {
   const base = 'table' in source ? source.table.split('.').at(-1) : path.basename(source.file).split('.')[0];
@@ -56,67 +59,89 @@ function nameFrom(source: DraftSource): string {
   return words.join('_').toLowerCase() || 'model';
 }
 
-/** The days up to `to` that have rows, oldest first, with the model versions that scored on each. */
-async function recentBatches(reader: DayReader, to: Day): Promise<{ day: Day; versions: string[] }[]> {
-  const days = eachDay(trailing(to, RECENT_DAYS));
-  const census = await reader.census(days, 10_000);
-  return days
-    .map((day) => ({ day, versions: (census.get(day) ?? []).map(([version]) => version) }))
-    .filter(({ versions }) => versions.length > 0);
+const placeOf = (source: Source): string =>
+  source.kind === 'file' ? source.file : source.kind === 'table' ? source.table : source.sql;
+
+/** Those of `parts` that the user asked for and the configuration lacks. */
+function wanted(parts: Part[], log: Source, request: DraftRequest, existing: Model[]): Part[] {
+  const { name, file } = request;
+  const asked = parts.filter((part) => name === undefined || parts.length === 1 || part.name === name);
+  const names = parts.map((part) => part.name);
+  if (asked.length === 0)
+    throw new UserError(`${request.predictions} holds no model "${name}". ${suggest(name ?? '', names)}`);
+  const twinOf = (part: Part): Model | undefined =>
+    existing.find(({ name: its, predictions: { source } }) => {
+      const hasSameRows = placeOf(source) === placeOf(log) && (source.where ?? '').includes(part.condition ?? '');
+      return its === part.name || (name === undefined && hasSameRows);
+    });
+  const fresh = asked.filter((part) => !twinOf(part));
+  if (fresh.length > 0) return fresh;
+  if (asked.length > 1) throw new UserError(`Every model of ${request.predictions} already exists in ${file}.`);
+  throw new UserError(
+    `The model ${twinOf(asked[0] as Part)?.name} already exists in ${file}. Remove it there to draft it again, or give another --name.`,
+  );
 }
 
-/** Inspects a source through aggregates, and drafts a configuration that loads. `notes` say what could not be guessed. */
+/** Names that follow one another in time, such as xgboost and then lightgbm, are the versions of one model. */
+function areSuccessive(drafts: Draft[]): boolean {
+  const inOrder = drafts.toSorted((a, b) => a.covered.from.localeCompare(b.covered.from));
+  return inOrder.slice(1).every(({ covered, roles }, at) => {
+    const before = inOrder[at] as Draft;
+    const isLater = covered.from >= before.covered.to && covered.from > before.covered.from;
+    return isLater && roles.task === before.roles.task && !roles.version;
+  });
+}
+
+/** Inspects a source through aggregates, and drafts a configuration that loads. `notes` say which models it could not draft. */
 export async function draftConfig(
   warehouses: Warehouses,
   request: DraftRequest,
-): Promise<{ text: string; draft: Draft; covered: Draft['reference']; notes: string[] }> {
-  const { env, file, now } = request;
-  const [source, predictions] = locate(request.predictions, request);
-  const [labelSource, labels] = request.labels === undefined ? [] : locate(request.labels, request);
-  if (labelSource && labelSource.kind !== source.kind)
+): Promise<{ text: string; drafts: Draft[]; notes: string[] }> {
+  const log = locate(request.predictions, request);
+  const given = request.labels === undefined ? undefined : locate(request.labels, request);
+  if (given && given.source.kind !== log.source.kind)
     throw new UserError(
       'The labels cannot be joined to the predictions. Keep both in the warehouse, or both in files.',
     );
-  const columns = await columnFacts(warehouses, source);
-  if (columns.every(({ filled }) => filled === 0))
-    throw new UserError(`${request.predictions} has no rows to learn from.`);
-  const draft: Draft = {
-    name: request.name?.replace(/\s+/g, '_') ?? nameFrom(predictions),
-    schema: path.relative(path.dirname(file), SCHEMA),
-    predictions,
-    labels,
-    roles: guessRoles(columns, labelSource && (await columnFacts(warehouses, labelSource)), request),
-    cadence: 'daily',
-    reference: trailing(now.toISOString().slice(0, 10), 1),
-    references: {},
-  };
-  const loaded = (): Model => parseConfig(draftText(draft), file, { env, webhooks: false }).models[0] as Model;
+  const existing = existingModels(request);
+  const all = await factsWithJson(warehouses, log.source);
+  if (all.every(({ filled }) => filled === 0)) throw new UserError(`${request.predictions} has no rows to learn from.`);
+  const live = await liveRows(warehouses, log.source, all);
+  const models = await modelsIn(warehouses, log.source, all, live);
+  const whole: Part = { ...live, name: request.name?.replace(/\s+/g, '_') ?? nameFrom(log.written) };
 
-  const reader = new DayReader(warehouses, loaded(), undefined);
-  const covered = await daysCovered(await reader.source(), now);
-  if (!covered)
-    throw new UserError(`Column "${draft.roles.time}" is empty. Name the time of a prediction with --time.`);
-  const to = later(covered.from, earlier(covered.to, lastCompleteDay(now, loaded())));
-  draft.reference = guessReference({ from: covered.from, to });
-  const recent = await recentBatches(reader, to);
-  draft.cadence = guessCadence(recent.map(({ day }) => day));
-
-  const notes: string[] = [];
-  try {
-    const model = loaded();
-    const built = await buildReferences(warehouses, model, model.reference, { now, matureThrough: undefined });
-    draft.ranking = built[0]?.layout.ranking;
-    const newer = (recent.at(-1)?.versions ?? []).filter((version) => !built.some((one) => one.version === version));
-    for (const version of newer) {
-      const span = guessVersionReference(
-        recent.filter(({ versions }) => versions.includes(version)).map(({ day }) => day),
-      );
-      if (span && version) draft.references[version] = span;
-      else notes.push(`Version "${version}" has no reference yet, so it inherits that of the version before it.`);
-    }
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    notes.push(`The features are not ranked. ${error.message}`);
+  async function labelsFor({ column, condition }: Part, columns: ColumnFacts[]): Promise<Located | undefined> {
+    const looks = !given && log.source.kind === 'file' && !hasOwnLabel(columns, request);
+    const beside = looks ? labelsBeside(request.predictions) : undefined;
+    const labels = beside ? locate(beside, request) : given;
+    if (!labels || !column || all.some(({ name, inJson }) => name === column && inJson)) return labels;
+    return (await openSource(warehouses, labels.source)).described.find(column) ? narrowed(labels, condition) : labels;
   }
-  return { text: draftText(draft), draft, covered: { from: covered.from, to }, notes };
+
+  async function draftPart(part: Part): Promise<Draft> {
+    const { source, written } = narrowed(log, part.where);
+    const facts = part.where ? await factsWithJson(warehouses, source) : all;
+    // In a shared log, a column that is empty for one model is another's.
+    const columns = facts.filter(({ name, filled }) => !part.marks.includes(name) && (filled > 0 || part === whole));
+    const [labels, labelsInDoubt] = [await labelsFor(part, columns), !given || part !== whole];
+    return draftModel(warehouses, { name: part.name, predictions: written, columns, labels, labelsInDoubt }, request);
+  }
+
+  const parts = wanted(models.length > 0 ? models : [whole], log.source, request, existing);
+  let drafts: Draft[] = [];
+  const notes: string[] = [];
+  for (const part of parts) {
+    try {
+      drafts.push(await draftPart(part));
+    } catch (error) {
+      if (parts.length === 1 || !(error instanceof UserError)) throw error;
+      notes.push(`${part.name} is left out. ${error.message} To draft it alone, add --name ${part.name}.`);
+    }
+  }
+  if (drafts.length === 0) throw new UserError(notes.join('\n'));
+  if (drafts.length === models.length && areSuccessive(drafts))
+    drafts = await Promise.all(wanted([whole], log.source, request, existing).map(draftPart));
+  if (request.existing !== undefined) return { text: textWithModels(request.existing, drafts, request), drafts, notes };
+  const text = drafts.length > 1 ? sharedText(drafts, request.file) : draftText(drafts[0] as Draft, request.file);
+  return { text, drafts, notes };
 }

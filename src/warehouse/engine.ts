@@ -78,6 +78,12 @@ export interface Dialect {
   longHash(text: string): string;
   /** A whole number spread evenly from 0 up to `DRAW_RANGE`, which follows from two or more doubles, none null. */
   draw(numbers: string[]): string;
+  /** Absent where `init` does not look inside JSON. Its values are then picked out with `->` and `->>`. */
+  json?: {
+    from(column: { sql: string; kind: ColumnKind }): string;
+    /** A query that gives each key `k` of each row's object, and its JSON type `t`, such as number. */
+    entries(object: string, relation: string): string;
+  };
   /** Aggregates text with commas between. */
   list(text: string): string;
   /** How many of the ascending edges are at or below a value. Null for null. */

@@ -160,7 +160,7 @@ test('what cannot be guessed is asked for', async () => {
   await expect(drafted({ predictions: 'ml.scores' })).rejects.toThrow('set WAREHOUSE_URL');
 });
 
-test('a version that began after the reference gets its own, and JSON is offered as SQL, not as a category', async () => {
+test('a version that began after the reference gets its own, and JSON kept as text gives features', async () => {
   const place = await postgresPlace();
   const history = eachDay({ from: '2026-01-05', to: '2026-05-24' }).flatMap((day) =>
     rows.slice(0, 5).map((row) => ({
@@ -175,13 +175,9 @@ test('a version that began after the reference gets its own, and JSON is offered
     history,
   );
   const env = { WAREHOUSE_URL: place.url };
-  const { text, model } = await drafted({ predictions: table }, env);
+  const { model } = await drafted({ predictions: table }, env);
   expect(model.versionReferences).toEqual({ 2: { span: { from: '2026-04-13', to: '2026-05-03' } } });
-  expect(model.features).toEqual([]);
-  const edited = text.replace('# features:', 'features:').replace('# KEY:', 'n:').replace("'KEY'", "'n'");
-  expect(parseConfig(edited, 'd.yaml', { env, webhooks: true }).models[0].features).toMatchObject([
-    { name: 'n', sql: "extra->>'n'" },
-  ]);
+  expect(model.features).toMatchObject([{ name: 'n', type: 'numeric', sql: "extra::jsonb->>'n'" }]);
 });
 
 test('cadence follows the gaps between batches', () => {

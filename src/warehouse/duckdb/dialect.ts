@@ -59,6 +59,12 @@ export const duckDbDialect: Dialect = {
   longHash: (text) => `(case when ${text} is not null then hash(${text}) end)`,
   draw: (numbers) =>
     `cast(hash(${numbers.reduce((seed, number) => `hash(${seed}, ${number})`)}) % ${DRAW_RANGE} as bigint)`,
+  json: {
+    from: ({ sql, kind }) => (kind === 'text' ? sql : `to_json(${sql})`),
+    entries: (object, relation) => `select e.key as k,
+        case when e.type in ('BIGINT', 'UBIGINT', 'DOUBLE') then 'number' else lower(e.type) end as t
+      from (select (${object}) as o from ${relation}) objects, json_each(o) e where json_type(o) = 'OBJECT'`,
+  },
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
   histograms: (relation, countings) =>

@@ -32,6 +32,11 @@ export const postgresDialect: Dialect = {
   // A zero hashes to its seed, so the seed is altered at each step to keep the zero's place.
   draw: (numbers) =>
     `(${numbers.reduce((seed, number, place) => `hashfloat8extended(${number}, ${seed} # ${place + 1})`, '0')} & ${DRAW_RANGE - 1})`,
+  json: {
+    from: ({ sql, kind }) => (kind === 'text' ? `${sql}::jsonb` : sql),
+    entries: (object, relation) => `select e.key as k, jsonb_typeof(e.value) as t from ${relation},
+      jsonb_each(case when jsonb_typeof((${object})::jsonb) = 'object' then (${object})::jsonb end) e`,
+  },
   list: (text) => `string_agg(${text}, ',')`,
   bucket,
   histograms,
