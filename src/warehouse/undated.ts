@@ -36,6 +36,6 @@ export async function refuseUndated(source: Timed, column: string): Promise<void
   );
   if (Number(rows) >= enough) return;
   throw new UserError(
-    `${undated} rows have no time in column ${column}, out of ${rows}, and would go uncounted. Give them a time, or filter them out.`,
+    `Column ${column} has no time in ${undated} of ${rows} rows, which would go uncounted. Give them one, or leave them out with "where".`,
   );
 }

@@ -355,7 +355,7 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       '"verdict" mostly holds',
     );
     await expect(build({ label: 'numpy' }, {}, { word: 'numeric' })).rejects.toThrow(/"word".* a number/);
-    await expect(build({ label: 'numpy' }, { time: 'sometimes' })).rejects.toThrow('15 rows have no time');
+    await expect(build({ label: 'numpy' }, { time: 'sometimes' })).rejects.toThrow('no time in 15 of 60 rows');
   });
 
   test('odd column names and category values stay text', async () => {

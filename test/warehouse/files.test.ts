@@ -55,6 +55,7 @@ test.each(
     'UTF-16 and tabs': Buffer.from(`\uFEFF${CLEAN.replaceAll(',', '\t').replaceAll('\n', '\r\n')}`, 'utf16le'),
     'UTF-16 and a half-written last line': Buffer.from(`\uFEFF${CLEAN}3,2026-0`, 'utf16le'),
     'a second header after a byte-order mark': CLEAN.replace('\n2', `\n\uFEFF${HEADER}2`),
+    'a byte-order mark before a row': CLEAN.replace('\n2', '\n\uFEFF"2"'),
     'times as digits': timed('202602010930', '2026021321'),
     'no final line break': CLEAN.trimEnd(),
   }),
@@ -73,6 +74,8 @@ test.each([
   [CLEAN.replace('\n2', '\n1.23E+17'), /row 3: "1.23E\+17" .* rounded/],
   [CLEAN.replace('\n2', '\n9,2026-02-02\n2'), /row 3: it does not have the 4 values/],
   [Buffer.from(CLEAN, 'latin1'), /not UTF-8.*encoding: windows-1252/],
+  [gzipSync(CLEAN), /compressed with gzip.*End it in \.gz/],
+  ['{"id": 1, "at": "2026-02-01"}\n', /it is JSON.*\.jsonl/],
   ['', /is empty/],
 ])('a file in doubt is refused, with the cause (%#)', async (content, message) => {
   await expect(read(save(content))).rejects.toThrow(message);
@@ -147,6 +150,14 @@ test('a glob matches columns by name, across formats, and sees appended rows and
   save('id,amount\n6,1\n', 'part3.jsonl.csv');
   fs.rmSync(path.join(folder, 'part3.jsonl'));
   await expect(read(glob)).rejects.toThrow('part3.jsonl.csv has no column "at"');
+});
+
+test('a large file, which is parsed aside, keeps its rows and types', async () => {
+  const file = save(CLEAN + `3,2026-02-14 08:00:00,2,${'a'.repeat(10_000)}\n`.repeat(5100));
+  const table = await relation(file);
+  expect(await engine.query(`select count(*), sum(amount), min(p.at)::varchar from ${table} p`)).toEqual([
+    [5102n, 11_434.25, '2026-02-01 09:30:00+00'],
+  ]);
 });
 
 test('an unchanged file is not parsed again', async () => {

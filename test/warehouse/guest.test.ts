@@ -48,7 +48,7 @@ test('numbers that are no time are refused, or left out if they are few', async 
   await run(`create table scores as select 0 as at, 0.5 as p from generate_series(1, 150);
     insert into scores select unnest(array[99991231, 20260231, 20260100, 20240229, 20260330]), 0.5`);
   const { source } = await visit(url);
-  await expect(source()).rejects.toThrow('151 rows have no time in column "at"');
+  await expect(source()).rejects.toThrow(/"at" .* no time in 151 of 155 rows/);
   await run('insert into scores select 20250101, 0.5 from generate_series(1, 15000)');
   expect(await daysCovered(await source(), new Date('2026-04-01'))).toEqual({ from: '2024-02-29', to: '2026-03-30' });
   expect(await reachesBackTo(await source(), '2024-02-28')).toBe(false);

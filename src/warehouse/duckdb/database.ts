@@ -12,6 +12,8 @@ export interface Database {
   select(sql: string): Promise<unknown[][]>;
   /** Lends a connection that may write, with temporary tables of its own. */
   writing<T>(work: (run: Run) => Promise<T>): Promise<T>;
+  /** Lends another database, with settings of its own. It closes with this one. */
+  aside<T>(settings: Record<string, string>, work: (database: Database) => Promise<T>): Promise<T>;
   /** Ends the work that is under way, and waits for it: a process cannot exit while a statement runs. */
   close(): Promise<void>;
 }
@@ -30,7 +32,7 @@ async function selectOn(connection: DuckDBConnection, sql: string): Promise<unkn
   }
 }
 
-export async function openDatabase(timeoutMs: number): Promise<Database> {
+export async function openDatabase(timeoutMs: number, settings: Record<string, string> = {}): Promise<Database> {
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
@@ -38,7 +40,9 @@ export async function openDatabase(timeoutMs: number): Promise<Database> {
     read_ahead_depth: '1',
     enable_external_file_cache: 'false',
     temp_directory: path.join(tmpdir(), `driftwatch-${randomUUID()}`),
+    ...settings,
   });
+  const others = new Set<Database>();
   const loans = new Set<{ connection?: DuckDBConnection }>();
   async function connected<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
     const loan: { connection?: DuckDBConnection } = {};
@@ -59,7 +63,13 @@ export async function openDatabase(timeoutMs: number): Promise<Database> {
   return {
     select: (sql) => connected((connection) => selectOn(connection, sql)),
     writing: (work) => connected((connection) => work(async (sql) => (await connection.runAndReadAll(sql)).getRows())),
+    async aside(own, work) {
+      const other = await openDatabase(timeoutMs, own);
+      others.add(other);
+      return work(other).finally(() => others.delete(other) && other.close());
+    },
     async close() {
+      for (const other of others) if (others.delete(other)) await other.close();
       // DuckDB forgets an interrupt that comes just before a statement begins.
       while (loans.size > 0) {
         for (const { connection } of loans) connection?.interrupt();

@@ -8,14 +8,20 @@ import { identifier, standardQuote as quote } from '../sql-text.js';
 import { nameKey, type Run, refuseLacking, refuseWhere, type TextColumn, usesByKey } from './cells.js';
 import type { Database } from './database.js';
 import type { LogFile } from './find-files.js';
+import { keepRows } from './keep-rows.js';
 import { decimalMark, looksNumeric, numbersSql } from './numbers.js';
-import { encodingOf } from './plain-text.js';
+import { encodingOf, startOf } from './plain-text.js';
 import { isJson, readText } from './read-text.js';
 import { timeOf } from './times.js';
 
 // NA is not here, since it is also a region and a country. As an "in" list, this would cost DuckDB a join for each column.
 const BLANK = String.raw`'(|NULL|null|\\N|NaN|nan|NaT|#N/A)'`;
 const LONGEST_LINE = 2_000_000;
+
+/** Trimming is slow. ASCII without spaces needs none, and no blank is longer than four bytes. */
+const trimmedSql = (text: string): string =>
+  `case when strlen(${text}) > 4 and strlen(${text}) = length(${text}) and not contains(${text}, ' ') then ${text}
+    when not regexp_full_match(trim(${text}), ${BLANK}) then trim(${text}) end`;
 
 /** Fills the table `cells` from every file, matching columns by name. */
 async function gather(
@@ -40,12 +46,13 @@ async function gather(
       if (key === '' || keys.indexOf(key) < at) return [];
       const column = columns.get(key) ?? { name: names[at] as string, sql: `v${columns.size}` };
       columns.set(key, column);
-      return `if(regexp_full_match(trim(${values[at]}), ${BLANK}), null, trim(${values[at]})) as ${column.sql}`;
+      return `${trimmedSql(values[at] as string)} as ${column.sql}`;
     });
     if (selected.length > 0)
       tables.push({
         name: file.name,
         keys,
+        table: `text_${index}`,
         sql: `select ${quote(file.name)} as file, place, ${selected} from ${rows}`,
       });
   }
@@ -54,7 +61,7 @@ async function gather(
   await run(
     `create temp table cells (file varchar, place bigint, ${[...columns.values()].map(({ sql }) => `${sql} varchar`)})`,
   );
-  for (const { sql } of tables) await run(`insert into cells by name ${sql}`);
+  for (const { sql, table } of tables) await run(`insert into cells by name ${sql}; drop table ${table}`);
   return [...columns.values()];
 }
 
@@ -64,7 +71,8 @@ const codeSql = (text: string): string =>
 
 const wordSql = (text: string): string => `replace(nfc_normalize(${text}), chr(160), ' ')`;
 
-async function load(run: Run, table: string, files: LogFile[], source: FileSource, reading: Reading): Promise<void> {
+/** A query for the files' typed rows, which holds on this connection only. */
+async function typedRows(run: Run, files: LogFile[], source: FileSource, reading: Reading): Promise<string> {
   const uses = usesByKey(reading);
   const columns = await gather(run, files, uses, source.encoding);
   for (const column of columns) {
@@ -96,7 +104,7 @@ async function load(run: Run, table: string, files: LogFile[], source: FileSourc
   }
   const selected = [];
   for (const column of columns) selected.push(`${await typed(column)} as ${identifier(column.name)}`);
-  await run(`create or replace table ${table} as select ${selected} from cells`);
+  return `select ${selected} from cells`;
 }
 
 /** A copy of a file that ends at its last line break. */
@@ -109,7 +117,7 @@ async function wholeLines(file: LogFile, folder: string, encoding?: string): Pro
     const { buffer } = await handle.read(Buffer.alloc(LONGEST_LINE), 0, LONGEST_LINE, start);
     const end = buffer.lastIndexOf('\n') + 1;
     // In UTF-16 a line break has a second byte.
-    const isWide = (await encodingOf(file, encoding)) === 'utf-16le';
+    const isWide = encodingOf(await startOf(file), encoding) === 'utf-16le';
     if (end > 0) await handle.truncate(start + end + Number(isWide));
     return { ...file, path: copy };
   } finally {
@@ -126,7 +134,7 @@ export async function loadLogs(
   reading: Reading,
 ): Promise<void> {
   const attempt = (some: LogFile[]): Promise<void> =>
-    database.writing((run) => load(run, table, some, source, reading));
+    keepRows(database, table, some, (run) => typedRows(run, some, source, reading));
   try {
     await attempt(files);
   } catch (error) {

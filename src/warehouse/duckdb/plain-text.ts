@@ -10,11 +10,14 @@ function bytesOf({ name, path }: LogFile): AsyncIterable<Buffer> {
   return /\.gz$/i.test(name) ? stored.compose(createGunzip()) : stored;
 }
 
-/** What a file's byte-order mark declares, or else what the user says. */
-export async function encodingOf(file: LogFile, given = 'utf-8'): Promise<string> {
-  for await (const chunk of bytesOf(file)) return MARKS[chunk.toString('hex', 0, 2)] ?? new TextDecoder(given).encoding;
-  return 'utf-8';
+export async function startOf(file: LogFile): Promise<Buffer> {
+  for await (const chunk of bytesOf(file)) return chunk;
+  return Buffer.alloc(0);
 }
+
+/** What the byte-order mark at a file's start declares, or else what the user says. */
+export const encodingOf = (start: Buffer, given = 'utf-8'): string =>
+  MARKS[start.toString('hex', 0, 2)] ?? new TextDecoder(given).encoding;
 
 /** Copies a file as DuckDB wants it: in UTF-8, with one kind of line ending, and no byte-order mark. */
 export async function copyAsPlainText(file: LogFile, encoding: string, copy: string): Promise<void> {

@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../../config/errors.js';
 import { standardQuote as quote } from '../sql-text.js';
 import { nameKey, type Run } from './cells.js';
 import type { LogFile } from './find-files.js';
-import { copyAsPlainText, encodingOf } from './plain-text.js';
+import { copyAsPlainText, encodingOf, startOf } from './plain-text.js';
 
 /** One file's rows as text: `select place, ...values from rows`. Names that are blank or repeat are kept. */
 export interface TextTable {
@@ -47,17 +47,15 @@ async function readCsv(run: Run, file: string, name: string, table: string): Pro
   const names = header.map((cell) => String(cell ?? '').trim());
   const width = names.findLastIndex(Boolean) + 1;
   const values = fields.slice(0, width);
-  const hasText = (some: string[]): string => `trim(concat(${some})) <> ''`;
-  // Files that were joined end to end repeat their header, and its byte-order mark.
-  const isHeader = [
-    'true',
-    ...values.map((field, index) => `trim(${field}, ' "' || chr(65279)) = ${quote(names[index] as string)}`),
-  ];
+  const hasText = (some: string[]): string => `trim(concat(${["''", ...some]})) <> ''`;
+  const isHeader = ['true', ...values.map((field, index) => `trim(${field}) = ${quote(names[index] as string)}`)];
   const rows = `(select rowid + 1 as place, * from ${table}
     where rowid > ${place} and ${hasText(fields)} and (${isHeader.join(' and ')}) is not true)`;
 
+  // A byte-order mark where files were joined also fails here, and is gone from the copy that is read next.
   const [ragged] = await run(
-    `select place from ${rows} where ${values.at(-1) ?? "''"} is null or ${hasText(fields.slice(width))} limit 1`,
+    `select place from ${rows} where ${values.at(-1) ?? "''"} is null or ${hasText(fields.slice(width))}
+      or starts_with(f0, chr(65279)) limit 1`,
   );
   if (ragged) {
     throw new UserError(
@@ -84,9 +82,22 @@ async function readJson(run: Run, file: string, table: string): Promise<TextTabl
   };
 }
 
+const SIGNATURES: [start: RegExp, format: string, ending: string][] = [
+  [/^504152311[05]/, 'Parquet', '.parquet'],
+  [/^1f8b/, 'compressed with gzip', '.gz'],
+  [/^(efbbbf)?7b22/, 'JSON', '.jsonl'],
+];
+
+function refuseMisnamed(name: string, start: Buffer): void {
+  const [, format, ending] = SIGNATURES.find(([pattern]) => pattern.test(start.toString('hex', 0, 8))) ?? [];
+  if (format && !(format === 'JSON' && isJson(name)))
+    throw new UserError(`Cannot read ${name}: it is ${format}, which its name must show. End it in ${ending}.`);
+}
+
 function explained(message: string, encoding: string): string {
   if (/invalid unicode|not valid for encoding/i.test(message))
     return `it is not ${encoding.toUpperCase()} text. Name its encoding beside "file", as with encoding: windows-1252 for Excel's CSV.`;
+  if (/incorrect header check/.test(message)) return 'it is not compressed with gzip. Take .gz off its name.';
   if (/CSV Error|sniffing|state machine/.test(message)) {
     const line = /Line: (?!1\b)(\d+)/.exec(message)?.[1];
     const causes = 'Look for a quote left open, or a row with too many values.';
@@ -110,7 +121,9 @@ export async function readText(run: Run, file: LogFile, table: string, givenEnco
     isJson(name) ? readJson(run, from, table) : readCsv(run, from, name, table);
   let [encoding, folder] = ['utf-8', ''];
   try {
-    encoding = await encodingOf(file, givenEncoding);
+    const start = await startOf(file);
+    refuseMisnamed(name, start);
+    encoding = encodingOf(start, givenEncoding);
     if (/\.zst$/i.test(name)) return await read(file.path);
     // Most files need no copy.
     const direct = encoding === 'utf-8' && (await read(file.path).catch(unlessUnparsed));
