@@ -21,7 +21,7 @@ import {
 } from './output.js';
 import { withModel } from './session.js';
 
-const TABULATED: CheckId[] = ['mean_score', 'psi', 'estimated', 'realised', 'gap'];
+export const TABULATED: CheckId[] = ['mean_score', 'psi', 'estimated', 'realised', 'gap'];
 
 /** A metric in a regression's own units can be large, and then three decimals would be noise. */
 function metricText(result: Result | undefined): string {
@@ -71,7 +71,7 @@ function threadRow(what: string, { date, kind, signals, status, ended }: WouldOp
   ];
 }
 
-async function printBacktest(model: Model, backtest: Backtest): Promise<void> {
+export async function printBacktest(model: Model, backtest: Backtest): Promise<void> {
   const { span, results, alerts, carried, incidents, reviews, blocked } = backtest;
   const metric = headlineMetric(model);
   print(

@@ -17,6 +17,7 @@ import { registerReport } from './report-command.js';
 import { registerSandbox } from './sandbox-command.js';
 import { registerServe } from './serve-command.js';
 import { registerTemplates } from './templates-command.js';
+import { registerTry } from './try-command.js';
 import { registerValidate } from './validate-command.js';
 
 // Exit code 1 means a finding, such as a blocked batch, so no failure may use it.
@@ -25,6 +26,7 @@ const COULD_NOT_RUN = 2;
 // In the order of the help text, which is the order in which a new user needs them.
 const COMMANDS = [
   registerDemo,
+  registerTry,
   registerInit,
   registerDoctor,
   registerValidate,

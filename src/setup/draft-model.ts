@@ -9,7 +9,7 @@ import { daysCovered } from '../warehouse/probes.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
 import { type ColumnFacts, columnFacts } from './column-facts.js';
 import { type Draft, type DraftSource, draftText } from './draft-text.js';
-import { tryJoin } from './find-labels.js';
+import { guessPositive, tryJoin } from './find-labels.js';
 import { guessCadence, guessReference, guessVersionReference } from './guess-history.js';
 import { guessRoles, type Named } from './guess-roles.js';
 
@@ -84,6 +84,11 @@ async function draftRoles(warehouses: Warehouses, request: ModelRequest, draftin
 export async function draftModel(warehouses: Warehouses, request: ModelRequest, drafting: Drafting): Promise<Draft> {
   const { now } = drafting;
   const draft = await draftRoles(warehouses, request, drafting);
+  const positive = await guessPositive(warehouses, loaded(draft, drafting));
+  if (positive !== undefined) {
+    draft.roles.labels = { ...draft.roles.labels, positive };
+    draft.notes.push(`"${positive}" is taken to mean yes, since its rows score higher.`);
+  }
   const reader = new DayReader(warehouses, loaded(draft, drafting), undefined);
   const covered = await daysCovered(await reader.source(), now);
   if (!covered)

@@ -1,13 +1,16 @@
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { SCORE } from '../config/catalog.js';
 import { LIMITS } from '../config/limits.js';
 import type { Model } from '../config/model.js';
 import { snake } from '../config/personal.js';
 import { total } from '../stats/arrays.js';
-import { asText, type Field } from '../warehouse/fields.js';
-import { inspect, type LabelFields } from '../warehouse/inspect.js';
+import { asNumber, asText, type Field } from '../warehouse/fields.js';
+import { type Inspected, inspect, type LabelFields } from '../warehouse/inspect.js';
+import { taskSql } from '../warehouse/task-sql.js';
 import { asInstant } from '../warehouse/time.js';
 import type { Warehouses } from '../warehouse/warehouses.js';
+import { isWritable } from './column-facts.js';
 
 const DATA_FILE = /\.(csv|tsv|txt|parquet|jsonl?|ndjson)(\.(gz|zst))?$/i;
 const OUTCOMES = /^(labels?|outcomes?|actuals?|(ground)?truth|ground|targets?|positives|chargebacks|conversions)$/;
@@ -32,13 +35,36 @@ export function labelsBeside(file: string): string | undefined {
   return found && !another ? path.join(folder, found) : undefined;
 }
 
+/** The predictions, each with its labels if they are elsewhere. */
+function joinedSql({ engine: { dialect }, relation, labels }: Inspected): string {
+  const { keys, relation: outcomes } = labels as LabelFields;
+  const on = keys.map(({ prediction, label }) => `${asText(dialect, prediction)} = ${asText(dialect, label)}`);
+  return outcomes ? `${relation} join ${outcomes} on ${on.join(' and ')}` : relation;
+}
+
+/** Of two labels that do not read as yes and no, the one whose rows score higher. */
+export async function guessPositive(warehouses: Warehouses, model: Model): Promise<string | undefined> {
+  if (model.task !== 'binary' || !model.labels?.label) return undefined;
+  const source = await inspect(warehouses, model, { labels: true });
+  const { dialect } = source.engine;
+  const { value } = source.labels as LabelFields;
+  const [label, score] = [asText(dialect, value), asNumber(dialect, source.columns.get(SCORE) as Field)];
+  const found = await source.engine.query(`select ${label}, max(${taskSql(model, dialect).read(value)})
+    from ${joinedSql(source)} where trim(${label}) <> '' and ${score} between 0 and 1
+    group by 1 having count(*) >= ${LIMITS.rowsToShowValue} order by avg(${score}) desc limit 3`);
+  const positive = String(found[0]?.[0]);
+  return found.length === 2 && found.some(([, read]) => Number(read) > 1) && isWritable(positive)
+    ? positive
+    : undefined;
+}
+
 /** Whether any label has a prediction, and for a table of positives, the days within which its events come. */
 export async function tryJoin(warehouses: Warehouses, model: Model): Promise<{ matches: boolean; delayDays?: number }> {
-  const { engine, relation, time, zones, labels, ids } = await inspect(warehouses, model, { labels: true });
+  const source = await inspect(warehouses, model, { labels: true });
+  const { engine, time, zones, labels, ids } = source;
   const { dialect } = engine;
-  const { keys, value, isEvent, relation: outcomes } = labels as LabelFields;
-  const on = keys.map(({ prediction, label }) => `${asText(dialect, prediction)} = ${asText(dialect, label)}`);
-  const joined = `${relation} join ${outcomes} on ${on.join(' and ')}`;
+  const { keys, value, isEvent } = labels as LabelFields;
+  const joined = joinedSql(source);
   // By any key but the prediction's own, an event also meets predictions that have nothing to do with it.
   if (!isEvent || !keys.some(({ prediction }) => prediction.sql === ids[0]?.sql))
     return { matches: (await engine.query(`select 1 from ${joined} limit 1`)).length > 0 };

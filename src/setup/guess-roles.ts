@@ -19,7 +19,7 @@ export interface Roles extends Outputs {
   time: string;
   id?: string;
   version?: string;
-  labels?: { join?: string[]; label?: string; event_time?: string };
+  labels?: { join?: string[]; label?: string; event_time?: string; positive?: string };
   features: Pick<Feature, 'name' | 'type' | 'sql'>[];
   /** `sql` is an example of picking a value out of the column. */
   leftOut: { name: string; why: string; sql?: string }[];
