@@ -26,7 +26,7 @@ export async function undatedRows({ engine, relation, time, zones }: Timed): Pro
 /** Results on the other rows would pass for results on all. `column` names the time column and its source. */
 export async function refuseUndated(source: Timed, column: string): Promise<void> {
   const undated = await undatedRows(source).catch((error: unknown) => {
-    if (!/(for type|cast to) timestamp|date\/time field/i.test(messageOf(error))) throw error;
+    if (!/(for type|cast to) timestamp|(timestamp|date\/time) field/i.test(messageOf(error))) throw error;
     throw new UserError(`Column ${column} holds text that is not a time. Write it as 2026-03-31 14:05:00.`);
   });
   if (undated === 0) return;

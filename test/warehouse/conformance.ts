@@ -355,6 +355,11 @@ export function conformance(openPlace, { propertyRuns = 6 } = {}) {
       '"verdict" mostly holds',
     );
     await expect(build({ label: 'numpy' }, {}, { word: 'numeric' })).rejects.toThrow(/"word".* a number/);
+    const classes = { ...source, score: { KEPT: 'score', left: 'score' } };
+    await expect(
+      references({ task: 'multiclass', predictions: classes, labels: { label: 'word', delay: '1d' } }),
+    ).rejects.toThrow('No label of m is "left"');
+    await expect(build({ label: 'numpy' }, { time: 'word' })).rejects.toThrow(/"word".* not a (date or )?time/);
     await expect(build({ label: 'numpy' }, { time: 'sometimes' })).rejects.toThrow('no time in 15 of 60 rows');
   });
 
