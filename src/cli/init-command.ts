@@ -49,7 +49,9 @@ export async function printGuesses({ drafts, notes }: Drafted): Promise<void> {
   print(
     '',
     ...new Set(leftOut),
-    ...drafts.flatMap(({ name, notes: own }) => own.map((note) => `${name}: ${note}`)),
+    ...[...new Set(drafts.flatMap((draft) => draft.notes))].map(
+      (note) => `${drafts.flatMap((draft) => (draft.notes.includes(note) ? draft.name : [])).join(', ')}: ${note}`,
+    ),
     ...notes,
     ...(drafts.every(({ roles }) => roles.labels)
       ? []
@@ -94,6 +96,7 @@ export function withDraftOptions(command: Command): Command {
     .option('--time <column>', 'when a prediction was made, if the guess is wrong')
     .option('--score <column>', "the probability, or a regression's prediction, if the guess is wrong")
     .option('--label <column>', 'the outcome, if the guess is wrong')
+    .option('--importances <file>', "the features' importances: a CSV, or the JSON that MLflow logs")
     .addOption(new Option('--decimal <mark>', 'for a file with numbers such as 1.234').choices(['.', ',']))
     .addOption(
       new Option('--date-order <order>', 'for a file with dates such as 01/02/2026').choices(['dmy', 'mdy', 'ymd']),

@@ -23,6 +23,8 @@ export interface ColumnFacts {
   mean: number;
   /** For a value inside JSON: the column and keys that lead to it, and the SQL that picks it out. */
   inJson?: { path: string[]; sql: string };
+  /** As the user's own file gives it. */
+  importance?: number;
 }
 
 const ROWS_READ = 200_000;

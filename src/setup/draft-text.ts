@@ -66,7 +66,10 @@ export function settingsOf(draft: Draft): Settings {
   const { ranking = [], references } = draft;
   const join = labels?.join?.length === 1 ? labels.join[0] : labels?.join;
   const ordered = features.toSorted((a, b) => ranking.indexOf(a.name) - ranking.indexOf(b.name));
-  const listed = ordered.map(({ name, type, sql }) => [name, sql ? { type, sql } : type]);
+  const listed = ordered.map(({ name, ...keys }) => [
+    name,
+    (keys.sql ?? keys.importance) === undefined ? keys.type : keys,
+  ]);
   const settings = {
     task,
     cadence: draft.cadence,

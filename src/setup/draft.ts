@@ -8,6 +8,7 @@ import { type Drafting, draftModel, type Located } from './draft-model.js';
 import { type Draft, type DraftSource, draftText } from './draft-text.js';
 import { labelsBeside } from './find-labels.js';
 import { hasOwnLabel } from './guess-roles.js';
+import { withImportances } from './importances.js';
 import { factsWithJson } from './json-keys.js';
 import { existingModels, sharedText, textWithModels } from './many-models-text.js';
 import { type LoggedModel, type LogPart, liveRows, modelsIn } from './shared-log.js';
@@ -20,6 +21,8 @@ export interface DraftRequest extends Drafting {
   name?: string;
   decimal?: FileSource['decimal'];
   dateOrder?: DateOrder;
+  /** A file of the features' importances. */
+  importances?: string;
   /** The text of a configuration to add to. */
   existing?: string;
 }
@@ -122,12 +125,16 @@ export async function draftConfig(
     const { source, written } = narrowed(log, part.where);
     const facts = part.where ? await factsWithJson(warehouses, source) : all;
     // In a shared log, a column that is empty for one model is another's.
-    const columns = facts.filter(({ name, filled }) => !part.marks.includes(name) && (filled > 0 || part === whole));
+    const own = facts.filter(({ name, filled }) => !part.marks.includes(name) && (filled > 0 || part === whole));
+    const columns =
+      request.importances === undefined ? own : await withImportances(warehouses, own, request.importances);
     const [labels, labelsInDoubt] = [await labelsFor(part, columns), !given || part !== whole];
     return draftModel(warehouses, { name: part.name, predictions: written, columns, labels, labelsInDoubt }, request);
   }
 
   const parts = wanted(models.length > 0 ? models : [whole], log.source, request, existing);
+  if (request.importances !== undefined && parts.length > 1)
+    throw new UserError('Importances are of one model, and this log has several. Say which with --name.');
   let drafts: Draft[] = [];
   const notes: string[] = [];
   for (const part of parts) {

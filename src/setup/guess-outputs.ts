@@ -19,6 +19,7 @@ const SCORES = [
 ];
 const PREDICTION = /^(y_?)?pred|predict|forecast|estimate|y_?hat|^decision$|^flagged$/;
 export const LOGIT = /(^|_)(logit|log_odds)$/;
+export const PERCENTAGE = /(^|_)(score|prob|proba|probability)_(pct|percent|percentage)$/;
 const ANY_OUTPUT = /^(model_)?(score|output)$/;
 
 /** A few other values, such as a row of totals or -1 for a failure, do not make it a regression. */
@@ -63,11 +64,15 @@ export function guessOutputs(columns: ColumnFacts[], classes: Record<string, str
   const positive = named(columns, byClass.find(([name]) => /^(1|yes|true|pos)/i.test(name))?.[1]);
   const sole = probabilities.length === 1 ? probabilities[0] : undefined;
   const numbers = columns.filter(({ holds, distinct }) => holds === 'numbers' && distinct > 10);
-  const amount = pick(numbers, PREDICTION);
-  const logit = pick(given ? [given] : (positive ?? score) ? [] : numbers, LOGIT);
-  if (logit) {
-    const value = logit.inJson ? `cast(${logit.inJson.sql} as double precision)` : writtenName(logit.name);
-    return { task: 'binary', score: SCORE, prediction: decision(2), columns: { [SCORE]: `1 / (1 + exp(-${value}))` } };
+  const amount = pick(
+    numbers.filter((column) => !pick([column], LOGIT, PERCENTAGE)),
+    PREDICTION,
+  );
+  const scaled = pick(given ? [given] : (positive ?? score ?? amount) ? [] : numbers, LOGIT, PERCENTAGE);
+  if (scaled && (pick([scaled], LOGIT) || !isProbability(scaled))) {
+    const value = scaled.inJson ? `cast(${scaled.inJson.sql} as double precision)` : writtenName(scaled.name);
+    const probability = pick([scaled], LOGIT) ? `1 / (1 + exp(-${value}))` : `${value} / 100.0`;
+    return { task: 'binary', score: SCORE, prediction: decision(2), columns: { [SCORE]: probability } };
   }
   const output = given ?? positive ?? score ?? amount ?? pick(numbers, ANY_OUTPUT) ?? sole;
   if (!output) throw new UserError("No column looks like the model's score or prediction. Name it with --score.");

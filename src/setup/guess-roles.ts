@@ -4,7 +4,7 @@ import { LIMITS } from '../config/limits.js';
 import type { Feature } from '../config/model.js';
 import { snake } from '../config/personal.js';
 import { type ColumnFacts, writtenName } from './column-facts.js';
-import { classScores, guessOutputs, isProbability, LOGIT, type Outputs } from './guess-outputs.js';
+import { classScores, guessOutputs, isProbability, LOGIT, type Outputs, PERCENTAGE } from './guess-outputs.js';
 import { isAmongFeatures } from './json-keys.js';
 import { named, pick } from './pick-column.js';
 
@@ -20,7 +20,7 @@ export interface Roles extends Outputs {
   id?: string;
   version?: string;
   labels?: { join?: string[]; label?: string; event_time?: string; positive?: string };
-  features: Pick<Feature, 'name' | 'type' | 'sql'>[];
+  features: Pick<Feature, 'name' | 'type' | 'sql' | 'importance'>[];
   /** `sql` is an example of picking a value out of the column. */
   leftOut: { name: string; why: string; sql?: string }[];
 }
@@ -74,6 +74,8 @@ function guessLabels(
   const label = named(table, given.label) ?? pickLabel(telling) ?? likely;
   if (label) return { join, label: label.name };
   if (event) return { join, event_time: event.name };
+  if (task !== 'binary' && rest.some(({ holds }) => holds === 'times'))
+    throw new UserError('The labels list events and no outcome, which suits only a binary model.');
   throw new UserError('No column of the labels looks like an outcome. Name it with --label.');
 }
 
@@ -81,7 +83,7 @@ function whyNotFeature(column: ColumnFacts, otherScores: string[]): string | und
   const { name, holds, distinct } = column;
   if (name === SCORE) return "its name is kept for the model's own score";
   if (OUTCOME.test(snake(name))) return 'it looks like an outcome';
-  if (isOutput(column) || LOGIT.test(snake(name)) || otherScores.includes(name))
+  if (isOutput(column) || pick([column], LOGIT, PERCENTAGE) || otherScores.includes(name))
     return 'it looks like an output of the model';
   if (holds === 'times') return 'it holds times';
   if (holds === 'other') return 'it needs "sql" to pick a value out of it';
@@ -140,7 +142,8 @@ export function guessRoles(all: ColumnFacts[], labelColumns: ColumnFacts[] | und
     features: [],
     leftOut: [],
   };
-  for (const column of all.filter(({ name }) => !taken.includes(name))) {
+  const byImportance = all.toSorted((a, b) => (b.importance ?? 0) - (a.importance ?? 0));
+  for (const column of byImportance.filter(({ name }) => !taken.includes(name))) {
     const full = roles.features.length >= MOST_FEATURES ? `a draft stops at ${MOST_FEATURES} features` : undefined;
     const why = whyNotFeature(column, group.some((name) => scores.includes(name)) ? group : []) ?? full;
     const sql = column.holds === 'other' ? `${writtenName(column.name)}->>'KEY'` : undefined;
@@ -150,6 +153,7 @@ export function guessRoles(all: ColumnFacts[], labelColumns: ColumnFacts[] | und
         name: column.name,
         type: column.holds === 'numbers' ? 'numeric' : 'categorical',
         sql: column.inJson?.sql,
+        importance: column.importance,
       });
   }
   return roles;

@@ -100,3 +100,21 @@ test.each(['jsonl', 'parquet'])(
     expect(text).toContain('most influence on the score first');
   },
 );
+
+test.each([
+  ['i.csv', 'rank,feature,importance\n1,Age,0.7\n2,plan,-0.01\n3,absent,0.2\n'],
+  ['gain.json', '{"age": 0.7, "plan": 0}'],
+  ['table.json', '{"columns": ["feature", "coefficient"], "data": [["age", -0.7], ["plan", 0]]}'],
+])('importances are read from %s, and a percentage becomes a probability', async (name, text) => {
+  const predictions = await written(
+    'pay.parquet',
+    'day, 100 * u as score_pct, i % 2 as plan, i % 50 as age, i % 3 as n',
+  );
+  const importances = path.join(folder, name);
+  fs.writeFileSync(importances, text);
+  const { pay } = (await drafted({ predictions, importances })).models;
+  expect(Object.fromEntries(pay.features.map((one) => [one.name, one.importance]))).toEqual({ age: 0.7, plan: 0 });
+  expect(pay).toMatchObject({ task: 'binary', predictions: { source: { columns: { score: 'score_pct / 100.0' } } } });
+  fs.writeFileSync(importances, text.replace(/age|plan/gi, 'f0'));
+  await expect(drafted({ predictions, importances })).rejects.toThrow('is a column of the predictions');
+});
