@@ -141,7 +141,9 @@ export class DayLevels {
     const [last, count] = [levels.at(-1), levels.length];
     if (!last || count < (perDay * spanLength(span)) / 2) return undefined;
     const cycle = total(levels.map((day) => day.cycle)) / count;
-    const samplingVariance = (TRIMMING_COST * total(levels.map(({ variance }) => variance))) / count ** 2;
+    // The skew of a mean falls with the root of its count.
+    const faded = total(levels.map(({ seen }) => seen.tailAllowance ?? 0)) * (1 - 1 / Math.sqrt(count));
+    const samplingVariance = (TRIMMING_COST * (total(levels.map(({ variance }) => variance)) - faded)) / count ** 2;
     const shared =
       1 - total(levels.map(({ seen }) => seen.samplingVariance)) / total(levels.map(({ variance }) => variance)) || 0;
     return { shared, seen: last.seen, level: this.middleOf(levels) - usual + cycle, cycle, samplingVariance };

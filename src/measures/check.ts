@@ -33,6 +33,8 @@ export interface Observation {
   level?: number;
   /** On the check's scale. */
   samplingVariance: number;
+  /** The part of that which only allows for the long tail of few events. It fades as days are put together. */
+  tailAllowance?: number;
   /** What a change is measured against, where that is not the value itself. */
   size?: number;
   rows?: number;

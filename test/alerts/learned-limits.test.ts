@@ -183,3 +183,10 @@ test('a class with a row a week has no say in a mean over classes', async () => 
   const [a, b] = ['a', 'b'].map((name) => find('realised', `roc_auc:${name}`).value);
   expect(find('realised', 'roc_auc').value).toBeCloseTo((a + b) / 2, 9);
 });
+
+test("with few events a day, a month's gap is held to the month's events", () => {
+  const results = resultsOn(simulated({ rows: 50, days: 50 }), 30, 'gap', 'roc_auc');
+  const { limit, interval } = results.find(({ from, to }) => daysBetween(from, to) === 27);
+  // The budget asks for about four standard errors.
+  expect(limit.value / ((interval[1] - interval[0]) / 2 / 1.96)).toBeLessThan(5.5);
+});

@@ -34,7 +34,8 @@ async function expectEachSaidOnce({ office, visited }, judged) {
   const posts = office.slack.calls.filter(({ method }) => method === 'chat.postMessage').map(({ args }) => args);
   const { messages } = office.slack.workspace;
   const owed = await office.store.query("select key, content->>'text' as text from outbox");
-  const listed = (all) => all.map(({ key, text }) => `${key} ${text}`).sort();
+  // A message whose blocks Slack refused carries their words under its own text.
+  const listed = (all) => all.map(({ key, text }) => `${key} ${text.split('\n')[0]}`).sort();
   expect(listed(messages.map((message) => ({ ...message, key: keyOf(message) })))).toEqual(listed(owed));
   expect(await office.audit('delivery')).toEqual([]);
   expect(repeats(messages.filter(({ thread_ts }) => thread_ts).map((one) => one.thread_ts + words(one)))).toEqual([]);

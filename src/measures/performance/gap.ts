@@ -10,6 +10,7 @@ import {
   realisedIn,
   type Standing,
   standingOf,
+  totalVariance,
   whyNoEstimate,
   whyNotRealised,
   Z_95,
@@ -56,19 +57,22 @@ function measure(view: View, metric: string): Reading {
   // A regression's errors have no bound, and one huge error is a wide spread, not a drift.
   const variance = Math.max(found.variance, track.baseline.layout.probabilities ? 0 : found.seenVariance);
   const sampling = variance + (found.variance * rows) / standing.frozen.rows;
+  const tailAllowance = (sampling * FEW_EVENTS) / Math.max(1, found.events);
   const reach = Z_95 * Math.sqrt(sampling);
   const [now, before] = [measureOr(realisedIn(track, profile)(metric)), measureOr(standing.realised(metric))];
   const loss = goodness(metric) * ((before?.value ?? Number.NaN) - (now?.value ?? Number.NaN));
   const size = taskOf(track.model).matters(before?.value ?? 0).gap;
+  const byChance = now && before ? Z_95 * Math.sqrt(totalVariance(now) + totalVariance(before)) : 0;
+  const isAsGood = loss < Math.max(size / 2, Math.abs(value) / 3, byChance);
   return {
     // Easier rows promise more. If they give no more, the model is still as good as the one that was accepted.
-    harmless:
-      loss < Math.max(size / 2, Math.abs(value) / 3) ? 'the model does about as well as in the reference' : undefined,
+    harmless: isAsGood ? 'the model does about as well as in the reference' : undefined,
     size,
     value,
     rows,
     reference: 0,
-    samplingVariance: sampling * (1 + FEW_EVENTS / Math.max(1, found.events)),
+    samplingVariance: sampling + tailAllowance,
+    tailAllowance,
     interval: [value - reach, value + reach],
   };
 }
