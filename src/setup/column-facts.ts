@@ -29,10 +29,12 @@ export interface ColumnFacts {
 
 const ROWS_READ = 200_000;
 const COLUMNS_PER_QUERY = 10;
-const FACTS_PER_COLUMN = 7;
+const FACTS_PER_COLUMN = 8;
 const DATE_LIKE = String.raw`^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T,]|$)`;
 // Ids can be numbers of the same size as Unix times, so the name must suggest a time too.
 const TIME_NAME = /(^|_)(time|timestamp|date|datetime|epoch|ts|dt|ds|day|at)(_|$)/;
+// Whole numbers kept as text may be codes.
+const DECIMAL = '^-?[0-9]*[.][0-9]+([eE][-+]?[0-9]+)?$';
 const JSON_LIKE = '^ *[{] *"';
 const TIME_KINDS: ColumnKind[] = ['date', 'timestamp', 'timestamptz'];
 
@@ -71,7 +73,9 @@ export async function columnFacts(warehouses: Warehouses, source: Source, only?:
     if (field.kind === 'other') return [`count(${field.sql})`, ...Array(FACTS_PER_COLUMN - 1).fill('0')];
     const number = asNumber(dialect, field);
     const ofFractions = (aggregate: string): string =>
-      isNumeric(field) ? `${aggregate}(${number}) filter (where ${number} between 0 and 1)` : '0';
+      isNumeric(field) || field.kind === 'text'
+        ? `${aggregate}(${number}) filter (where ${number} between 0 and 1)`
+        : '0';
     const textsLike = (pattern: string): string =>
       field.kind === 'text' ? `count(*) filter (where ${dialect.matches(field.sql, dialect.quote(pattern))})` : '0';
     return [
@@ -83,6 +87,7 @@ export async function columnFacts(warehouses: Warehouses, source: Source, only?:
       textsLike(JSON_LIKE),
       textsLike(PERSONAL_VALUE),
       ...['count', 'avg'].map(ofFractions),
+      textsLike(DECIMAL),
     ];
   }
 
@@ -93,10 +98,13 @@ export async function columnFacts(warehouses: Warehouses, source: Source, only?:
     );
     return columns.map(({ name, kind }, index): ColumnFacts => {
       const own = row.slice(index * FACTS_PER_COLUMN).map(Number);
-      const [filled = 0, distinct = 0, dates = 0, json = 0, identifying = 0, fractions = 0, mean = 0] = own;
-      const holds = holdings(kind, dates > filled / 2, json > filled / 2);
-      const personal = hasPersonalName(name) || identifying > filled / 2;
-      return { name, holds, personal, numeric: isNumeric({ sql: '', kind }), filled, distinct, fractions, mean };
+      const [filled = 0, distinct = 0, dates = 0, json = 0, identifying = 0, fractions = 0, mean = 0, decimals = 0] =
+        own;
+      const isAmount = decimals > filled / 2 && distinct > 10 && !/version/i.test(name);
+      const holds = holdings(isAmount ? 'float' : kind, dates > filled / 2, json > filled / 2);
+      const personal = hasPersonalName(name) || (!isAmount && identifying > filled / 2);
+      const numeric = isNumeric({ sql: '', kind });
+      return { name, holds, personal, numeric, filled, distinct, fractions: holds === 'words' ? 0 : fractions, mean };
     });
   });
   return (await Promise.all(facts)).flat();

@@ -118,3 +118,15 @@ test.each([
   fs.writeFileSync(importances, text.replace(/age|plan/gi, 'f0'));
   await expect(drafted({ predictions, importances })).rejects.toThrow('is a column of the predictions');
 });
+
+test("a column of text may hold one model's amounts and another's decisions", async () => {
+  const predictions = await written(
+    'mixed.parquet',
+    `day, ['eta', 'spam'][i % 2 + 1] as model, if(i % 2 = 1, u, null) as probability,
+      if(i % 2 = 0, (90 * u)::varchar, if(u > 0.5, 'yes', 'no')) as prediction`,
+  );
+  expect((await drafted({ predictions })).models).toMatchObject({
+    eta: { task: 'regression', predictions: { outputs: [{ column: 'prediction' }] } },
+    spam: { task: 'binary', predictions: { decision: 'prediction' } },
+  });
+});
