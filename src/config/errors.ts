@@ -7,7 +7,10 @@ function nearestName(typed: string, names: readonly string[]): string | undefine
   if (names.length === 0) return undefined;
   const lowered = names.map((name) => name.toLowerCase());
   const text = typed.slice(0, 200).toLowerCase();
-  const best = closest(text, lowered);
+  // Two swapped letters count as two edits, which other short names can match.
+  const letters = (name: string): string => [...name].sort().join('');
+  const swapped = lowered.filter((name) => distance(text, name) <= 2 && letters(name) === letters(text));
+  const best = closest(text, swapped.length > 0 ? swapped : lowered);
   return distance(text, best) <= Math.max(2, text.length / 3) ? names[lowered.indexOf(best)] : undefined;
 }
 
