@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { accountOf } from '../../src/account/account.js';
 import { keepLedger } from '../../src/account/ledger.js';
 import { judgeAlerts } from '../../src/alerts/judge.js';
-import { thresholdsOf } from '../../src/alerts/thresholds.js';
+import { thresholdsOf, UNWORDED } from '../../src/alerts/thresholds.js';
 import { addDays, eachDay } from '../../src/days/days.js';
 import { isBreaching } from '../../src/incidents/findings.js';
 import { leadOf } from '../../src/incidents/incident.js';
@@ -39,7 +39,7 @@ function yearOf(task, seed) {
   const simulation = simulate({ task, seed, days: 365, rows: 150, features: 8, delay: 14, onset, incident });
   const timeline = timelineOf(simulation, { settings: task === 'binary' ? { cost_per_flagged: '40 USD' } : {} });
   const verdicts = eachDay(simulation.span).map((day) => judgeAlerts(timeline, day));
-  const thresholds = thresholdsOf(timeline.model).map((threshold) => ({ ...threshold, version: 1 }));
+  const thresholds = thresholdsOf(timeline.model, UNWORDED).map((threshold) => ({ ...threshold, version: 1 }));
   const days = [...keepLedger(timeline, verdicts, { thresholds })];
   const accounts = days.map((day) => accountOf(timeline.model, day.ledger()));
   return { ...simulation, timeline, verdicts, thresholds, accounts };

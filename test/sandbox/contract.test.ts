@@ -97,6 +97,13 @@ describe.each([
     await expect(client.views.open(opening)).rejects.toThrow('exchanged_trigger_id');
   });
 
+  test('replaces an open form', async () => {
+    const { client, trigger } = await start();
+    const { view } = await client.views.open({ trigger_id: await trigger(), view: approval });
+    const next = { ...approval, private_metadata: 'next' };
+    expect((await client.views.update({ view_id: view.id, view: next })).view).toMatchObject({ ...next, id: view.id });
+  });
+
   test('uses the same error codes', async () => {
     const { client, channel } = await start();
     await expect(client.chat.postMessage({ channel: 'CNONE', text: 'a' })).rejects.toThrow('channel_not_found');
