@@ -20,6 +20,9 @@ beforeAll(async () => {
   url = `trino://tester@127.0.0.1:${server.port}/memory/default`;
   const nodes = async () => (await open(url).query("select 1 from system.runtime.nodes where state = 'active'")).length;
   await vi.waitFor(async () => expect(await nodes()).toBe(1 + WORKERS), { timeout: 120_000, interval: 1000 });
+  // A node is active some seconds before it has announced its catalogs.
+  const write = () => open(url).query('create table if not exists ready as select 1 as one');
+  await vi.waitFor(write, { timeout: 120_000, interval: 1000 });
 });
 afterAll(() => server?.stop());
 
